@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"io/fs"
 	"math"
 	"slices"
 	"strings"
@@ -12,9 +13,11 @@ import (
 )
 
 func TestEveryWorkloadIsRightAndHasATwin(t *testing.T) {
-	script, err := scripts.ReadFile("peer_pytorch.py")
-	if err != nil {
-		t.Fatal(err)
+	var script []byte
+	topics, _ := fs.Glob(scripts, "pytorch_*.py")
+	for _, topic := range topics {
+		text, _ := scripts.ReadFile(topic)
+		script = append(script, text...)
 	}
 	for _, w := range workloads {
 		work, check := w.prepare(64)
@@ -22,11 +25,11 @@ func TestEveryWorkloadIsRightAndHasATwin(t *testing.T) {
 		if err := check(result); err != nil {
 			t.Errorf("%s: %v", w.name, err)
 		}
-		if w.name != "digits-step" && (check(result.Add(0.01)) == nil || check(result.Add(math.NaN())) == nil) {
+		if !w.learns && (check(result.Add(0.01)) == nil || check(result.Add(math.NaN())) == nil) {
 			t.Errorf("%s: a wrong result passes the check", w.name)
 		}
-		if !strings.Contains(string(script), `"`+w.name+`":`) {
-			t.Errorf("%s is not in peer_pytorch.py", w.name)
+		if !w.alone && !strings.Contains(string(script), `"`+w.name+`":`) {
+			t.Errorf("%s is in no pytorch_*.py", w.name)
 		}
 	}
 }
@@ -44,8 +47,8 @@ func TestRunLabelsItsTimes(t *testing.T) {
 func TestTheTableComparesWithTheFastestPeer(t *testing.T) {
 	took := func(d time.Duration) evidence.Timing { return evidence.Timing{Median: d} }
 	header, rows := Table([]Result{
-		{Name: "copy", Bytes: 2e9, Timing: took(2 * time.Millisecond), Peer: Peer{Eager: 1e-3}},
-		{Name: "add", Bytes: 3e9, Timing: took(2 * time.Millisecond), Peer: Peer{Eager: 8e-3, Compiled: 4e-3}},
+		{Name: "copy", Bytes: 2e9, Timing: took(2 * time.Millisecond), Peers: []Peer{{Mode: "eager", Time: 1e-3}}},
+		{Name: "add", Bytes: 3e9, Timing: took(2 * time.Millisecond), Peers: []Peer{{Mode: "eager", Time: 8e-3}, {Mode: "compiled", Time: 4e-3}}},
 	})
 	for column, want := range map[string]string{"rate": "1500 GB/s", "of copy": "75%", "best peer / weft": "2.00"} {
 		if got := rows[1][slices.Index(header, column)]; got != want {

@@ -1,75 +1,28 @@
-"""PyTorch's side of `weft bench`, eager and compiled: the work of workloads.go."""
+"""PyTorch's side of `weft bench`. The work is in pytorch_*.py, whose tensors go to the device being timed."""
 
 from collections.abc import Callable
 
 import torch
-from timing import OPTION_RANGES, ROW_LENGTH, SOFTMAX_LENGTH, Times, measure, serve
-from torch import Tensor
-
-DIGITS = 1438
-
-Work = tuple[Callable[..., object], list[Tensor]]
+from timing import Modes, device, serve
 
 
-def call_price(spot: Tensor, strike: Tensor, years: Tensor, rate: Tensor, vol: Tensor) -> Tensor:
-    spread = vol * years.sqrt()
-    d1 = ((spot / strike).log() + (rate + vol * vol * 0.5) * years) / spread
-    d2 = d1 - spread
-    price: Tensor = spot * torch.special.ndtr(d1) - strike * (-rate * years).exp() * torch.special.ndtr(d2)
-    return price
+def eager_and_compiled(work: Callable[..., object], *inputs: object) -> Modes:
+    compiled = torch.compile(work)
+    return {"eager": lambda: work(*inputs), "compiled": lambda: compiled(*inputs)}
 
 
-def options(n: int) -> list[Tensor]:
-    return [torch.rand(n) * (high - low) + low for low, high in OPTION_RANGES]
+def wait(_: object) -> None:
+    if device() == "cuda":
+        torch.cuda.synchronize()
 
 
-def total_price(*inputs: Tensor) -> Tensor:
-    return call_price(*inputs).sum()
-
-
-def digits_step(hidden: int) -> Work:
-    net = torch.nn.Sequential(torch.nn.Linear(64, hidden), torch.nn.ReLU(), torch.nn.Linear(hidden, 10))
-    optimiser = torch.optim.Adam(net.parameters(), 0.01, fused=True)
-
-    def step(images: Tensor, labels: Tensor) -> None:
-        optimiser.zero_grad()
-        torch.autograd.backward(torch.nn.functional.cross_entropy(net(images), labels))
-        optimiser.step()
-
-    return step, [torch.rand(DIGITS, 64), torch.randint(10, (DIGITS,))]
-
-
-WORKLOADS: dict[str, Callable[[int], Work]] = {
-    "black-scholes": lambda n: (call_price, options(n)),  # first, as in weft
-    "black-scholes-gradients": lambda n: (torch.func.grad(total_price, (0, 1, 2, 3, 4)), options(n)),
-    "copy": lambda n: (lambda x: x.clone(), [torch.randn(n)]),
-    "add": lambda n: (lambda x, y: x + y, [torch.randn(n), torch.randn(n)]),
-    "add-small": lambda n: (lambda x, y: x + y, [torch.randn(n), torch.randn(n)]),
-    "sum": lambda n: (lambda x: x.sum(), [torch.rand(n)]),
-    "sum-rows": lambda n: (lambda x: x.sum(1), [torch.rand(n, ROW_LENGTH)]),
-    "sum-columns": lambda n: (lambda x: x.sum(0), [torch.rand(n, ROW_LENGTH)]),
-    "sum-middle": lambda n: (lambda x: x.sum(1), [torch.rand(n // 60, 60, ROW_LENGTH)]),
-    "max-rows": lambda n: (lambda x: x.amax(1), [torch.randn(n, ROW_LENGTH)]),
-    "transpose": lambda n: (lambda x: x.T.contiguous(), [torch.randn(n, n)]),
-    "softmax": lambda n: (lambda x: x.softmax(1), [torch.randn(n, SOFTMAX_LENGTH)]),
-    "matmul": lambda n: (lambda a, b: a @ b, [torch.rand(n, n), torch.rand(n, n)]),
-    "digits-step": digits_step,
-}
-
-
-def times(device: str, name: str, size: int) -> Times:
-    with torch.device(device):
-        work, inputs = WORKLOADS[name](size)
-
-    def wait(_: object) -> None:
-        if device == "cuda":
-            torch.cuda.synchronize()
-
+def prepare(make: Callable[[], Modes]) -> Modes:
+    torch.compiler.reset()
+    with torch.device(device()):  # only here, since it slows every call
+        modes = make()
     wait(None)
-    _, eager = measure(work, inputs, wait)
-    first, compiled = measure(torch.compile(work), inputs, wait)
-    return {"Version": torch.__version__, "Eager": eager, "Compiled": compiled, "CompiledFirst": first}
+    return modes
 
 
 if __name__ == "__main__":
-    serve(WORKLOADS, times)
+    serve("pytorch", torch.__version__, prepare, wait)

@@ -3,6 +3,7 @@ package bench
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -19,14 +20,13 @@ type Result struct {
 	Kernels           int           // how many different GPU kernels one run uses
 	First             time.Duration // the first run, which compiles them
 	Timing            evidence.Timing
-	Peer              Peer // PyTorch
-	JAX               Peer
+	Peers             []Peer
 }
 
-// Peer is another library's times for the same work, in seconds.
+// Peer is another library's time for the same work in one of its modes, such as eager or compiled.
 type Peer struct {
-	Version                        string
-	Eager, Compiled, CompiledFirst float64
+	Mode        string
+	Time, First float64 // in seconds
 }
 
 // Names lists the workloads.
@@ -38,24 +38,33 @@ func Names() []string {
 	return names
 }
 
+// named reports whether a workload has that name, or matches a pattern such as matmul*.
+func (w workload) named(pattern string) bool {
+	matched, _ := path.Match(pattern, w.name) // a bad pattern matches nothing
+	return matched
+}
+
 // Run measures the named workloads, or all, on the default device, with their sizes divided by shrink.
 func Run(names []string, shrink int) (results []Result, err error) {
 	for _, name := range names {
-		if !slices.Contains(Names(), name) {
+		if !slices.ContainsFunc(workloads, func(w workload) bool { return w.named(name) }) {
 			return nil, fmt.Errorf("there is no workload %q: choose from %s", name, strings.Join(Names(), ", "))
 		}
 	}
-	chosen := slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool { return len(names) > 0 && !slices.Contains(names, w.name) })
-	results = make([]Result, len(chosen))
 	failed := tensor.Catch(func() {
-		if tensor.DefaultDevice() == tensor.Sim {
-			err = errors.New("the simulator gives no times: choose cpu or cuda")
+		device := tensor.DefaultDevice()
+		chosen := slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool {
+			return w.size(device) == 0 || len(names) > 0 && !slices.ContainsFunc(names, w.named)
+		})
+		results = make([]Result, len(chosen))
+		if err = timeable(device); err == nil && len(chosen) == 0 {
+			err = fmt.Errorf("%s is not timed on %v", strings.Join(names, ", "), device)
 		}
 		// Black-Scholes goes first, so that its first run also pays for starting the compiler, as a user's would.
 		for _, early := range []bool{true, false} {
 			for i, w := range chosen {
 				if err == nil && (w.name == blackScholesName) == early {
-					results[i], err = w.measure(tensor.DefaultDevice(), shrink)
+					results[i], err = w.measure(device, shrink)
 				}
 			}
 		}
@@ -63,11 +72,22 @@ func Run(names []string, shrink int) (results []Result, err error) {
 	return results, errors.Join(err, failed)
 }
 
-func (w workload) measure(device tensor.Device, shrink int) (Result, error) {
-	r := Result{Name: w.name, Size: w.cpu}
-	if device == tensor.CUDA {
-		r.Size = w.gpu
+func timeable(device tensor.Device) error {
+	if device == tensor.Sim {
+		return errors.New("the simulator gives no times: choose cpu or cuda")
 	}
+	return nil
+}
+
+func (w workload) size(device tensor.Device) int {
+	if device == tensor.CUDA {
+		return w.gpu
+	}
+	return w.cpu
+}
+
+func (w workload) measure(device tensor.Device, shrink int) (Result, error) {
+	r := Result{Name: w.name, Size: w.size(device)}
 	if r.Size = max(r.Size/shrink, min(r.Size, 64)); w.bytes != nil {
 		r.Bytes = w.bytes(r.Size)
 	}

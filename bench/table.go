@@ -1,17 +1,20 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 )
 
 // Table lays out results. A workload bound by memory is also given as a share of the fastest copy, weft's or a peer's.
 func Table(results []Result) (header []string, rows [][]string) {
-	header = []string{"work", "size", "weft µs", "rate", "of copy", "kernels", "first run ms", "eager µs", "compiled µs", "its first ms", "JAX µs", "best peer / weft"}
+	header = []string{"work", "size", "weft µs", "rate", "of copy", "kernels", "first run ms", "peers µs (first run ms)", "best peer / weft"}
 	var copyRate float64
 	if i := slices.IndexFunc(results, func(r Result) bool { return r.Name == "copy" }); i >= 0 {
 		r := results[i]
-		copyRate = float64(r.Bytes) / fastest(r.Timing.Median.Seconds(), r.Peer.Eager, r.Peer.Compiled, r.JAX.Compiled)
+		copyRate = float64(r.Bytes) / min(r.Timing.Median.Seconds(), cmp.Or(r.bestPeer(), math.Inf(1)))
 	}
 	for _, r := range results {
 		took := r.Timing.Median.Seconds()
@@ -23,9 +26,8 @@ func Table(results []Result) (header []string, rows [][]string) {
 			share = cell("%.0f%%", 100*float64(r.Bytes)/took/copyRate)
 		}
 		rows = append(rows, []string{
-			r.Name, fmt.Sprint(r.Size), cell("%.1f", took*1e6), rate, share, cell("%.0f", float64(r.Kernels)), cell("%.0f", r.First.Seconds()*1e3),
-			cell("%.1f", r.Peer.Eager*1e6), cell("%.1f", r.Peer.Compiled*1e6), cell("%.0f", r.Peer.CompiledFirst*1e3), cell("%.1f", r.JAX.Compiled*1e6),
-			cell("%.2f", fastest(r.Peer.Eager, r.Peer.Compiled, r.JAX.Compiled)/took),
+			r.Name, fmt.Sprint(r.Size), micros(took), rate, share, cell("%.0f", float64(r.Kernels)), cell("%.0f", r.First.Seconds()*1e3),
+			r.peers(), cell("%.2f", r.bestPeer()/took),
 		})
 	}
 	// Columns with nothing in them, such as the peer's when there is none, are left out.
@@ -40,12 +42,27 @@ func Table(results []Result) (header []string, rows [][]string) {
 	return header, rows
 }
 
-// fastest returns the least of the times that were measured, or 0.
-func fastest(times ...float64) float64 {
-	if times = slices.DeleteFunc(times, func(t float64) bool { return t == 0 }); len(times) == 0 {
+// bestPeer returns the least of the peers' times, or 0 if there are none.
+func (r Result) bestPeer() float64 {
+	if len(r.Peers) == 0 {
 		return 0
 	}
-	return slices.Min(times)
+	return slices.MinFunc(r.Peers, func(a, b Peer) int { return cmp.Compare(a.Time, b.Time) }).Time
+}
+
+func (r Result) peers() string {
+	var each []string
+	for _, p := range r.Peers {
+		each = append(each, p.Mode+" "+micros(p.Time)+cell(" (%.0f)", p.First*1e3))
+	}
+	return strings.Join(each, ", ")
+}
+
+func micros(seconds float64) string {
+	if seconds < 10e-6 {
+		return cell("%.2f", seconds*1e6)
+	}
+	return cell("%.1f", seconds*1e6)
 }
 
 func cell(format string, v float64) string {

@@ -12,10 +12,11 @@ import (
 )
 
 type benchCmd struct {
-	Work    []string `arg:"" optional:"" help:"The workloads to run; all by default."`
+	Work    []string `arg:"" optional:"" help:"The workloads to run, by name or by a pattern such as 'sum*'; all by default."`
 	PyTorch string   `name:"pytorch" placeholder:"PYTHON" help:"Also time PyTorch, with this Python interpreter."`
 	JAX     string   `name:"jax" placeholder:"PYTHON" help:"Also time JAX, with this Python interpreter."`
 	Shrink  int      `default:"1" help:"Divide every size by this, for a card with less than 8 GB."`
+	Cache   string   `type:"existingdir" placeholder:"DIR" help:"Keep the peers' compiled kernels here between runs; their first runs are then not timed."`
 }
 
 func (b *benchCmd) Run(c *cli) error {
@@ -41,17 +42,14 @@ func (b *benchCmd) Run(c *cli) error {
 		return err
 	}
 	label := results[0].Timing.Label.String()
-	if b.PyTorch != "" {
-		if err := bench.AddPyTorch(context.Background(), b.PyTorch, results); err != nil {
-			return err
+	for _, peer := range []bench.Library{{Name: bench.PyTorch, Python: b.PyTorch}, {Name: bench.JAX, Python: b.JAX}} {
+		if peer.Cache = b.Cache; peer.Python != "" {
+			version, err := peer.Add(context.Background(), results)
+			if err != nil {
+				return err
+			}
+			label += "; " + peer.Name + " " + version
 		}
-		label += "; PyTorch " + results[0].Peer.Version
-	}
-	if b.JAX != "" {
-		if err := bench.AddJAX(context.Background(), b.JAX, results); err != nil {
-			return err
-		}
-		label += "; JAX " + results[0].JAX.Version
 	}
 	header, rows := bench.Table(results)
 	err = show.WriteTable(os.Stdout, header, rows)

@@ -10,19 +10,8 @@ import (
 	"github.com/weft/weft/tensor"
 )
 
-// workload is one piece of work. Each peer's script has a twin of the same name.
-type workload struct {
-	name     string
-	gpu, cpu int // its size on each
-	// bytes and operations count the least memory traffic, or the arithmetic, at a size. Either may be nil.
-	bytes, operations func(n int) int
-	// prepare makes the inputs, and returns the work and a check of its result.
-	prepare func(n int) (work func() *tensor.Tensor, check func(*tensor.Tensor) error)
-}
-
-func floats(perElement int) func(int) int { return func(n int) int { return 4 * perElement * n } }
-
-var workloads = []workload{
+// basics are single ops and fused chains, most of them bound by memory.
+var basics = []workload{
 	{name: "copy", gpu: 1 << 28, cpu: 1 << 24, bytes: floats(2), prepare: func(n int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
 		x := tensor.Randn(n).Eval()
 		return x.Contiguous, sampled(0, func(i int) float64 { return x.At(i) })
@@ -42,7 +31,7 @@ var workloads = []workload{
 	{name: blackScholesName, gpu: 1 << 24, cpu: 1 << 20, bytes: floats(6), prepare: blackScholes},
 	{name: "black-scholes-gradients", gpu: 1 << 24, cpu: 1 << 20, bytes: floats(10), prepare: blackScholesGradients},
 	{name: "matmul", gpu: 4096, cpu: 512, operations: func(n int) int { return 2 * n * n * n }, prepare: matMul},
-	{name: "digits-step", gpu: 64, cpu: 64, prepare: digitsStep},
+	{name: "digits-step", gpu: 64, cpu: 64, prepare: digitsStep, learns: true},
 }
 
 const (
@@ -50,19 +39,6 @@ const (
 	softmaxLength    = 4096
 	blackScholesName = "black-scholes"
 )
-
-// sampled returns a check of elements spread over a result, the last among them, to a relative and absolute tolerance.
-func sampled(tolerance float64, want func(i int) float64) func(*tensor.Tensor) error {
-	return func(result *tensor.Tensor) error {
-		flat := result.Reshape(-1)
-		for i := flat.Len() - 1; i >= 0; i -= flat.Len()/61 + 1 {
-			if got, want := flat.At(i), want(i); !(math.Abs(got-want) <= tolerance*(1+math.Abs(want))) {
-				return fmt.Errorf("element %d is %v, and should be %v", i, got, want)
-			}
-		}
-		return nil
-	}
-}
 
 func total(x *tensor.Tensor) (sum float64) {
 	for _, v := range x.Float32s() {
