@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"tensor"},
 	{"autograd"},
 	{"gpu", "internal/setup"},
-	{"evidence"},
+	{"evidence", "progress"},
 	{"internal", "."},
 }
 

@@ -79,7 +79,7 @@ func (e Engine[V]) walk(order []*Node[V], seed V, targets []*Node[V], how style)
 		if t == nil {
 			continue
 		}
-		step := Step[V]{Grad: grads[n], Saved: e.restore(n, t.saved, record), Recording: record, node: n, wanted: wanted}
+		step := Step[V]{Grad: grads[n], Saved: e.restore(n, t.saved, record), Recording: record, node: n, wanted: wanted, gathered: grads}
 		for j, g := range t.rule(step) {
 			if in := n.Inputs[j]; wanted[in] {
 				if earlier, ok := grads[in]; ok {

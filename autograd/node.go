@@ -40,6 +40,15 @@ type Step[V any] struct {
 	Recording bool
 	node      *Node[V]
 	wanted    map[*Node[V]]bool
+	gathered  map[*Node[V]]V
+}
+
+// TakeEarlier hands over the gradient that input i has gathered so far from its other uses, if any. The rule must add
+// it to its own result, which saves a pass over memory if its kernel can do so on the way.
+func (s Step[V]) TakeEarlier(i int) (earlier V, ok bool) {
+	earlier, ok = s.gathered[s.node.Inputs[i]]
+	delete(s.gathered, s.node.Inputs[i])
+	return earlier, ok
 }
 
 // Needs reports whether the gradient of input i is wanted.

@@ -3,6 +3,7 @@ package nn
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/tensor"
@@ -10,6 +11,13 @@ import (
 
 func fail(op, format string, args ...any) {
 	panic(&tensor.Error{Op: op, Err: fmt.Errorf(format, args...)})
+}
+
+// checkSizes refuses a layer's sizes unless each is at least 1.
+func checkSizes(op string, sizes ...int) {
+	if slices.Min(sizes) < 1 {
+		fail(op, "sizes %v: each must be at least 1", sizes)
+	}
 }
 
 // Layer is a function of a tensor, with parameters to learn.
@@ -38,10 +46,19 @@ func NewLinear(inputs, outputs int) *Linear {
 }
 
 // Forward maps [… inputs] to [… outputs].
-func (l *Linear) Forward(x *tensor.Tensor) *tensor.Tensor { return x.MatMul(l.Weight).Add(l.Bias) }
+func (l *Linear) Forward(x *tensor.Tensor) *tensor.Tensor {
+	y := x.MatMul(matching(l.Weight, x))
+	if l.Bias == nil {
+		return y
+	}
+	return y.Add(matching(l.Bias, x))
+}
+
+// With is Forward and then an activation.
+func (l *Linear) With(x *tensor.Tensor, a Activation) *tensor.Tensor { return a.F(l.Forward(x)) }
 
 // Parameters returns Weight and Bias.
-func (l *Linear) Parameters() []*tensor.Tensor { return []*tensor.Tensor{l.Weight, l.Bias} }
+func (l *Linear) Parameters() []*tensor.Tensor { return ParametersOf(l) }
 
 func (l *Linear) String() string {
 	return fmt.Sprintf("Linear(%d, %d)", l.Weight.Dim(0), l.Weight.Dim(1))

@@ -86,6 +86,9 @@ func (t *Tensor) RequireGrad() *Tensor {
 // RequiresGrad reports whether t is a parameter or was computed from one.
 func (t *Tensor) RequiresGrad() bool { return t.peek("RequiresGrad").history != nil }
 
+// IsParameter reports whether RequireGrad was called on t itself.
+func (t *Tensor) IsParameter() bool { return t.peek("IsParameter").isParameter() }
+
 // Detach returns t's value without its history, and without the marks of Inference and CheckNaN.
 func (t *Tensor) Detach() *Tensor {
 	v := t.capture("Detach")

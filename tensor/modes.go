@@ -31,6 +31,9 @@ func (t *Tensor) Inference() *Tensor {
 	return v.tensor()
 }
 
+// IsInference reports whether t carries that mark. Layers such as dropout take it to mean evaluation, not training.
+func (t *Tensor) IsInference() bool { return t.peek("IsInference").mode&inference != 0 }
+
 // CheckNaN returns t, marked so that each op on it or its results panics, naming itself, if it makes a NaN from operands
 // that had none. So does each op's gradient during Backward or Grad. Those ops run one at a time, and slowly.
 func (t *Tensor) CheckNaN() *Tensor {
