@@ -22,7 +22,22 @@ func Stack(axis int, tensors ...*Tensor) *Tensor {
 	return join("Stack", axis, parts)
 }
 
+// Append returns Concat(axis, t, x), but leaves room after it as Go's append does, so that appending to the result
+// costs only the new elements. Unlike Go's, it never changes what an earlier result holds: a second Append to the
+// same t copies.
+func (t *Tensor) Append(axis int, x *Tensor) *Tensor {
+	axis, _, parts := joinable("Append", axis, []*Tensor{t, x})
+	out, err := graph.Append(parts[0].Node, parts[1].Node, axis)
+	check("Append", err)
+	return joined("Append", out, axis, parts, []int{0, parts[0].Shape[axis], out.Shape[axis]}).tensor()
+}
+
 func join(op string, axis int, tensors []*Tensor) *Tensor {
+	return concat(joinable(op, axis, tensors)).tensor()
+}
+
+// joinable checks tensors that are to be joined, and returns the axis, the whole's shape and the parts in its type.
+func joinable(op string, axis int, tensors []*Tensor) (int, []int, []value) {
 	if len(tensors) == 0 {
 		fail(op, "there are no tensors to join")
 	}
@@ -40,7 +55,7 @@ func join(op string, axis int, tensors []*Tensor) *Tensor {
 	for i, v := range parts {
 		parts[i] = v.cast(dtype)
 	}
-	return concat(axis, shape, parts).tensor()
+	return axis, shape, parts
 }
 
 func concat(axis int, shape []int, parts []value) value {
@@ -51,7 +66,12 @@ func concat(axis int, shape []int, parts []value) value {
 	}
 	out, err := graph.Assemble(shape, pieces...)
 	check("Concat", err)
-	return record("Concat", out, parts, keepNothing, func(s autograd.Step[*Tensor]) []*Tensor {
+	return joined("Concat", out, axis, parts, starts)
+}
+
+// joined records that out holds the parts, each from its start to the next.
+func joined(op string, out *graph.Node, axis int, parts []value, starts []int) value {
+	return record(op, out, parts, keepNothing, func(s autograd.Step[*Tensor]) []*Tensor {
 		grads := make([]*Tensor, len(starts)-1)
 		for i := range grads {
 			if s.Needs(i) {

@@ -15,22 +15,26 @@ func Assemble(shape []int, pieces ...Piece) (*Node, error) {
 		return nil, err
 	}
 	for _, p := range pieces {
-		// Seen through a view, the piece is an operand, to be fused or stored first by the usual rules.
-		own := p.Value.Shape
-		operand := newNode(backend, dtype, own, &form{kind: viewed, inputs: []*Node{p.Value}, axes: Broadcast(own, len(own))})
-		b := &batch{backend: backend, space: own, nodes: []*Node{operand}}
-		l, _ := b.lower()
-		for ; len(l.missing) > 0; l, _ = b.lower() {
-			if err := Eval(l.missing...); err != nil {
-				return nil, err
-			}
-		}
-		l.Layouts[len(l.Layouts)-1] = whole.through(p.Axes, len(own))
-		if err := b.execute(l); err != nil {
+		if err := p.store(whole); err != nil {
 			return nil, err
 		}
 	}
 	return Stored(backend, dtype, shape, whole), nil
+}
+
+func (p Piece) store(whole Layout) error {
+	// Seen through a view, the piece is an operand, to be fused or stored first by the usual rules.
+	backend, own := p.Value.Backend, p.Value.Shape
+	operand := newNode(backend, p.Value.DType, own, &form{kind: viewed, inputs: []*Node{p.Value}, axes: Broadcast(own, len(own))})
+	b := &batch{backend: backend, space: own, nodes: []*Node{operand}}
+	l, _ := b.lower()
+	for ; len(l.missing) > 0; l, _ = b.lower() {
+		if err := Eval(l.missing...); err != nil {
+			return err
+		}
+	}
+	l.Layouts[len(l.Layouts)-1] = whole.through(p.Axes, len(own))
+	return b.execute(l)
 }
 
 // Copy returns n's value in a row-major buffer of its own.

@@ -20,6 +20,7 @@ type Buffer struct {
 	Bytes int
 	Host  []byte
 	Ptr   driver.Ptr
+	room  *room // if Append made it
 }
 
 // Product is a batch of matrix products C = A·B, of shapes [Batch M N], [Batch M K] and [Batch K N], none of them
