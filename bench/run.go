@@ -38,31 +38,33 @@ func Names() []string {
 	return names
 }
 
-// named reports whether a workload has that name, or matches a pattern such as matmul*.
-func (w workload) named(pattern string) bool {
-	matched, _ := path.Match(pattern, w.name) // a bad pattern matches nothing
-	return matched
+// chosen reports whether a name is among some names, or patterns such as matmul*. With none, every name is.
+func chosen(patterns []string, name string) bool {
+	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name) // a bad pattern matches nothing
+		return matched
+	})
 }
 
 // Run measures the named workloads, or all, on the default device, with their sizes divided by shrink.
 func Run(names []string, shrink int) (results []Result, err error) {
 	for _, name := range names {
-		if !slices.ContainsFunc(workloads, func(w workload) bool { return w.named(name) }) {
+		if !slices.ContainsFunc(workloads, func(w workload) bool { return chosen([]string{name}, w.name) }) {
 			return nil, fmt.Errorf("there is no workload %q: choose from %s", name, strings.Join(Names(), ", "))
 		}
 	}
 	failed := tensor.Catch(func() {
 		device := tensor.DefaultDevice()
-		chosen := slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool {
-			return w.size(device) == 0 || len(names) > 0 && !slices.ContainsFunc(names, w.named)
+		wanted := slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool {
+			return w.size(device) == 0 || !chosen(names, w.name)
 		})
-		results = make([]Result, len(chosen))
-		if err = timeable(device); err == nil && len(chosen) == 0 {
+		results = make([]Result, len(wanted))
+		if err = timeable(device); err == nil && len(wanted) == 0 {
 			err = fmt.Errorf("%s is not timed on %v", strings.Join(names, ", "), device)
 		}
 		// Black-Scholes goes first, so that its first run also pays for starting the compiler, as a user's would.
 		for _, early := range []bool{true, false} {
-			for i, w := range chosen {
+			for i, w := range wanted {
 				if err == nil && (w.name == blackScholesName) == early {
 					results[i], err = w.measure(device, shrink)
 				}

@@ -30,7 +30,11 @@ func Table(results []Result) (header []string, rows [][]string) {
 			r.peers(), cell("%.2f", r.bestPeer()/took),
 		})
 	}
-	// Columns with nothing in them, such as the peer's when there is none, are left out.
+	return trimmed(header, rows)
+}
+
+// trimmed leaves out columns with nothing in them, such as the peer's when there is none.
+func trimmed(header []string, rows [][]string) ([]string, [][]string) {
 	for column := len(header) - 1; column >= 0; column-- {
 		if !slices.ContainsFunc(rows, func(row []string) bool { return row[column] != "" }) {
 			header = slices.Delete(header, column, column+1)

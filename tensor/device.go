@@ -183,6 +183,10 @@ func (d Device) Launches() int {
 	return 0
 }
 
+// Allocated returns the bytes of all the results stored so far, on every device, whether or not they are still alive.
+// Its change shows how much memory some ops ask for.
+func Allocated() int { return int(graph.Allocated.Load()) }
+
 // MemoryStats describe a device's memory. Sizes are in bytes.
 type MemoryStats struct {
 	Live   int // held by reachable tensors; on the CPU, by the whole Go heap

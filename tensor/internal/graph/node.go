@@ -63,8 +63,13 @@ func Alloc(b Backend, d DType, shape []int) (*Node, error) {
 	return Stored(b, d, shape, l), nil
 }
 
+// Allocated counts the bytes of all the values stored so far.
+var Allocated atomic.Int64
+
 func allocate(b Backend, d DType, shape []int) (Layout, error) {
-	buffer, err := b.Alloc(Count(shape) * d.Size())
+	bytes := Count(shape) * d.Size()
+	Allocated.Add(int64(bytes))
+	buffer, err := b.Alloc(bytes)
 	return Layout{Buffer: buffer, Strides: RowMajor(shape)}, err
 }
 

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/weft/weft/bench"
+	"github.com/weft/weft/repl/engine"
+	"github.com/weft/weft/repl/shell"
+	"github.com/weft/weft/show"
+	"github.com/weft/weft/tensor"
+)
+
+// worstShown is how many cases of the wide benchmark are printed.
+const worstShown = 25
+
+func (b *benchCmd) runWide(ctx context.Context) error {
+	wide := bench.Wide{Ops: b.Work, Sizes: b.Sizes}
+	if b.PyTorch != "" {
+		wide.PyTorch = &bench.Library{Name: bench.PyTorch, Python: b.PyTorch}
+	}
+	if b.Prompts {
+		sh, err := shell.New(engine.Options{Packages: packages(), Report: func(err error) { fmt.Fprintln(os.Stderr, err) }})
+		if err != nil {
+			return err
+		}
+		wide.Prompts = []bench.Prompt{{Name: "REPL", Run: func(source string) error { return sh.Run(ctx, "bench", strings.NewReader(source), nil) }}}
+	}
+	cases, version, err := wide.Run(ctx)
+	if len(cases) == 0 || cases[len(cases)-1].Time == 0 {
+		return err
+	}
+	header, rows := bench.Ranking(cases)
+	if b.CSV != "" {
+		var text strings.Builder
+		err = errors.Join(err, csv.NewWriter(&text).WriteAll(append([][]string{header}, rows...)), os.WriteFile(b.CSV, []byte(text.String()), 0o644))
+	}
+	label := tensor.DefaultDevice().Label().String()
+	if version != "" {
+		rows, label = rows[:min(len(rows), worstShown)], label+"; PyTorch "+version
+	}
+	write := func(header []string, rows [][]string) {
+		if len(rows) > 0 {
+			err = errors.Join(err, show.WriteTable(os.Stdout, header, rows))
+		}
+	}
+	write(header, rows)
+	write(bench.Growth(cases))
+	write(bench.Summary(cases))
+	fmt.Println(label)
+	return err
+}
