@@ -7,5 +7,5 @@
 //
 // Nodes are safe for any number of goroutines, and no walk recurses, so a graph may be as deep as memory allows.
 //
-// Read node.go, then engine.go.
+// Read node.go, route.go and then engine.go.
 package autograd

@@ -19,99 +19,107 @@ type Engine[V any] struct {
 // Backward returns the leaves under root and their gradients, given root's own. It releases saved values as it goes,
 // so memory falls during the walk, and a graph that saved any can be walked this way only once.
 func (e Engine[V]) Backward(root *Node[V], seed V) (leaves []*Node[V], grads []V, err error) {
-	order := Order(root)
-	for _, n := range order {
-		if n.IsLeaf() {
-			leaves = append(leaves, n)
-		}
+	stops := route(root, nil)
+	for i := range stops {
+		stops[i].target = stops[i].node.IsLeaf()
 	}
-	found, err := e.walk(order, seed, leaves, releasing)
-	if err != nil {
+	if err := e.walk(stops, seed, false); err != nil {
 		return nil, nil, err
 	}
-	for _, leaf := range leaves {
-		grads = append(grads, found[leaf])
+	for _, s := range stops {
+		if s.target {
+			leaves, grads = append(leaves, s.node), append(grads, s.grad)
+		}
 	}
 	return leaves, grads, nil
 }
 
 // Grad returns the gradients, with history, of those targets that root depends on. It leaves the graph as it was.
 func (e Engine[V]) Grad(root *Node[V], seed V, targets ...*Node[V]) (map[*Node[V]]V, error) {
-	return e.walk(Order(root), seed, targets, recording)
+	return e.gradsOf(route(root, nil), seed, targets)
 }
 
 // Partials is Grad with the targets taken as independent: no gradient passes through one to another.
 func (e Engine[V]) Partials(root *Node[V], seed V, targets ...*Node[V]) (map[*Node[V]]V, error) {
-	return e.walk(order(root, targets), seed, targets, stopping)
+	return e.gradsOf(route(root, targets), seed, targets)
 }
 
-// style is how a walk treats the graph.
-type style uint8
-
-const (
-	releasing style = iota
-	recording
-	stopping // recording, and going no further than the targets
-)
-
-func (e Engine[V]) walk(order []*Node[V], seed V, targets []*Node[V], how style) (map[*Node[V]]V, error) {
-	record := how != releasing
-	isTarget, wanted := map[*Node[V]]bool{}, make(map[*Node[V]]bool, len(order))
+func (e Engine[V]) gradsOf(stops []stop[V], seed V, targets []*Node[V]) (map[*Node[V]]V, error) {
+	isTarget := map[*Node[V]]bool{}
 	for _, n := range targets {
-		isTarget[n], wanted[n] = true, true
+		isTarget[n] = true
 	}
-	// Take every tape first: a walk that cannot finish then releases nothing, and no other walk can spoil this one.
-	tapes := make([]*tape[V], len(order))
-	for i, n := range order {
-		if (how != stopping || !isTarget[n]) && slices.ContainsFunc(n.Inputs, func(in *Node[V]) bool { return wanted[in] }) {
-			if wanted[n], tapes[i] = true, n.tape.Load(); tapes[i].released {
-				return nil, fmt.Errorf("%w (at %s)", ErrReleased, n.Op)
-			}
-		}
+	for i := range stops {
+		stops[i].target = isTarget[stops[i].node]
 	}
-
+	if err := e.walk(stops, seed, true); err != nil {
+		return nil, err
+	}
 	grads := map[*Node[V]]V{}
-	if root := order[len(order)-1]; wanted[root] {
-		grads[root] = seed
-	}
-	for i, n := range slices.Backward(order) {
-		t := tapes[i]
-		if t == nil {
-			continue
-		}
-		step := Step[V]{Grad: grads[n], Saved: e.restore(n, t.saved, record), Recording: record, node: n, wanted: wanted, gathered: grads}
-		for j, g := range t.rule(step) {
-			if in := n.Inputs[j]; wanted[in] {
-				if earlier, ok := grads[in]; ok {
-					g = e.Add(earlier, g)
-				}
-				grads[in] = g
-			}
-		}
-		if tapes[i] = nil; !isTarget[n] {
-			delete(grads, n)
-		}
-		if !record && (t.saved.In != nil || t.saved.HasOut) {
-			n.tape.Store(&tape[V]{released: true})
+	for _, s := range stops {
+		if s.target && s.reached {
+			grads[s.node] = s.grad
 		}
 	}
 	return grads, nil
 }
 
-// restore returns a node's saved values, joined to their histories if the walk records.
-func (e Engine[V]) restore(n *Node[V], saved Saved[V], record bool) Saved[V] {
-	attach := func(v V, history *Node[V]) V {
-		if !record {
-			history = nil
+// walk leaves a gradient at each target. Unless it records, it releases what was saved.
+func (e Engine[V]) walk(stops []stop[V], seed V, record bool) error {
+	// Take every tape first: a walk that cannot finish then releases nothing, and no other walk can spoil this one.
+	for i := range stops {
+		s := &stops[i]
+		if slices.ContainsFunc(s.inputs, func(in int) bool { return in != nowhere && stops[in].wanted }) {
+			if s.tape = s.node.tape.Load(); s.tape.released {
+				return fmt.Errorf("%w (at %s)", ErrReleased, s.node.Op)
+			}
 		}
-		return e.Attach(v, history)
+		s.wanted = s.target || s.tape != nil
 	}
+
+	root := &stops[len(stops)-1]
+	root.grad, root.reached = seed, root.wanted
+	var released *tape[V]
+	for i := range slices.Backward(stops) {
+		s := &stops[i]
+		t := s.tape
+		if t == nil {
+			continue
+		}
+		step := Step[V]{Grad: s.grad, Saved: t.saved, Recording: record, stops: stops, inputs: s.inputs}
+		if record {
+			step.Saved = e.restore(s.node, t.saved)
+		}
+		for j, g := range t.rule(step) {
+			if step.Needs(j) {
+				in := &stops[s.inputs[j]]
+				if in.reached {
+					g = e.Add(in.grad, g)
+				}
+				in.grad, in.reached = g, true
+			}
+		}
+		if s.tape = nil; !s.target {
+			s.take()
+		}
+		if !record && (t.saved.In != nil || t.saved.HasOut) {
+			if released == nil {
+				released = &tape[V]{released: true}
+			}
+			s.node.tape.Store(released)
+		}
+	}
+	return nil
+}
+
+// restore returns a node's saved values, joined to their histories.
+func (e Engine[V]) restore(n *Node[V], saved Saved[V]) Saved[V] {
 	saved.In = slices.Clone(saved.In)
 	for i, v := range saved.In {
-		saved.In[i] = attach(v, n.Inputs[i])
+		saved.In[i] = e.Attach(v, n.Inputs[i])
 	}
 	if saved.HasOut {
-		saved.Out = attach(saved.Out, n)
+		saved.Out = e.Attach(saved.Out, n)
 	}
 	return saved
 }

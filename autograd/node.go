@@ -1,9 +1,6 @@
 package autograd
 
-import (
-	"slices"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // Node is the history of a value: the op that made it and the histories of that op's inputs.
 type Node[V any] struct {
@@ -38,21 +35,22 @@ type Step[V any] struct {
 	Saved[V]
 	// Recording is true if the results may be differentiated again.
 	Recording bool
-	node      *Node[V]
-	wanted    map[*Node[V]]bool
-	gathered  map[*Node[V]]V
+
+	stops  []stop[V]
+	inputs []int
 }
 
 // TakeEarlier hands over the gradient that input i has gathered so far from its other uses, if any. The rule must add
 // it to its own result, which saves a pass over memory if its kernel can do so on the way.
 func (s Step[V]) TakeEarlier(i int) (earlier V, ok bool) {
-	earlier, ok = s.gathered[s.node.Inputs[i]]
-	delete(s.gathered, s.node.Inputs[i])
-	return earlier, ok
+	if s.inputs[i] == nowhere {
+		return earlier, false
+	}
+	return s.stops[s.inputs[i]].take()
 }
 
 // Needs reports whether the gradient of input i is wanted.
-func (s Step[V]) Needs(i int) bool { return s.wanted[s.node.Inputs[i]] }
+func (s Step[V]) Needs(i int) bool { return s.inputs[i] != nowhere && s.stops[s.inputs[i]].wanted }
 
 // Leaf returns the history of a value that gradients are taken with respect to.
 func Leaf[V any](tag any) *Node[V] { return &Node[V]{Op: "Leaf", Tag: tag} }
@@ -66,30 +64,3 @@ func Record[V any](op string, tag any, inputs []*Node[V], saved Saved[V], rule R
 
 // IsLeaf reports whether Leaf made the node.
 func (n *Node[V]) IsLeaf() bool { return n.tape.Load() == nil }
-
-// Order returns root and every node under it, each once and after its inputs.
-func Order[V any](root *Node[V]) []*Node[V] { return order(root, nil) }
-
-// order is Order, not looking under the given nodes.
-func order[V any](root *Node[V], ends []*Node[V]) []*Node[V] {
-	type visit struct {
-		node *Node[V]
-		next int // the input to look at
-	}
-	var order []*Node[V]
-	seen := map[*Node[V]]bool{root: true, nil: true}
-	for stack := []visit{{node: root}}; len(stack) > 0; {
-		top := &stack[len(stack)-1]
-		if top.next == len(top.node.Inputs) || top.next == 0 && slices.Contains(ends, top.node) {
-			order, stack = append(order, top.node), stack[:len(stack)-1]
-			continue
-		}
-		in := top.node.Inputs[top.next]
-		top.next++
-		if !seen[in] {
-			seen[in] = true
-			stack = append(stack, visit{node: in})
-		}
-	}
-	return order
-}

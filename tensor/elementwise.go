@@ -72,7 +72,7 @@ func (r *row) apply(grad gradient, operands ...any) *Tensor {
 	work, result := r.types(operands, values)
 	m := modeOf(values)
 
-	inputs, recorded := make([]*graph.Node, len(values)), false
+	inputs, recorded := make([]*graph.Node, 3)[:len(values)], false
 	for i, v := range values {
 		switch {
 		case r.typing == selecting && i == 0:

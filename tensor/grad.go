@@ -42,17 +42,39 @@ func record(op string, out *graph.Node, inputs []value, k keep, back autograd.Ru
 	if m&inference != 0 || !out.DType.IsFloat() || !slices.ContainsFunc(inputs, func(v value) bool { return v.history != nil }) {
 		return value{Node: out, mode: m}
 	}
-	histories := make([]*history, len(inputs))
-	var saved autograd.Saved[*Tensor]
-	for i, v := range inputs {
-		if histories[i] = v.history; k&keepOperands != 0 {
-			saved.In = append(saved.In, value{Node: v.Node}.tensor())
-		}
+	tagged := &struct {
+		origin
+		space [2]*history
+	}{origin: origin{shape: out.Shape, dtype: DType(out.DType), varies: out.Varies()}}
+	histories := tagged.space[:0]
+	for _, v := range inputs {
+		histories = append(histories, v.history)
 	}
+	return value{Node: out, history: autograd.Record(op, &tagged.origin, histories, forRules(k, out, inputs), back), mode: m}
+}
+
+// forRules returns what an op's rules need. For most ops that takes one allocation.
+func forRules(k keep, out *graph.Node, inputs []value) (saved autograd.Saved[*Tensor]) {
 	if k&keepResult != 0 {
 		saved.Out, saved.HasOut = value{Node: out}.tensor(), true
 	}
-	return value{Node: out, history: autograd.Record(op, originOf(out), histories, saved, back), mode: m}
+	if k&keepOperands == 0 {
+		return saved
+	}
+	kept := new(struct {
+		handles [2]Tensor
+		space   [2]*Tensor
+	})
+	saved.In = kept.space[:0]
+	for i, v := range inputs {
+		if i < len(kept.handles) {
+			kept.handles[i].value.Node = v.Node
+			saved.In = append(saved.In, &kept.handles[i])
+		} else {
+			saved.In = append(saved.In, value{Node: v.Node}.tensor())
+		}
+	}
+	return saved
 }
 
 // derive is record for a linear op of one input, whose rule needs only the gradient.

@@ -47,16 +47,18 @@ func (t *Tensor) lock(op string) {
 // peek returns the value for a look that keeps nothing of it.
 func (t *Tensor) peek(op string) value {
 	t.lock(op)
-	defer t.mu.Unlock()
-	return t.value
+	v := t.value
+	t.mu.Unlock()
+	return v
 }
 
 // capture returns the value for something that may outlive the call.
 func (t *Tensor) capture(op string) value {
 	t.lock(op)
-	defer t.mu.Unlock()
+	v := t.value
 	t.sole = false
-	return t.value
+	t.mu.Unlock()
+	return v
 }
 
 // Shape returns the size along each axis. A scalar has none.

@@ -1,9 +1,6 @@
 package driver
 
-import (
-	"encoding/binary"
-	"fmt"
-)
+import "fmt"
 
 // Dim is the extent of a grid or block, or a position in one.
 type Dim struct{ X, Y, Z int }
@@ -30,18 +27,24 @@ type Args struct {
 
 // Add appends one argument.
 func (a *Args) Add(value []byte, align int) {
-	for len(a.Data)%align != 0 {
-		a.Data = append(a.Data, 0)
+	copy(a.next(len(value), align), value)
+}
+
+// next appends an argument of zeros, and returns it. An alignment is a power of two.
+func (a *Args) next(size, align int) []byte {
+	if a.Data == nil {
+		a.Data, a.Offsets = make([]byte, 0, 128), make([]int, 0, 16) // enough for most kernels
 	}
-	a.Offsets = append(a.Offsets, len(a.Data))
-	a.Data = append(a.Data, value...)
+	start := (len(a.Data) + align - 1) &^ (align - 1)
+	a.Data, a.Offsets = append(a.Data, make([]byte, start+size-len(a.Data))...), append(a.Offsets, start)
+	return a.Data[start:]
 }
 
 // AddBits appends the low size bytes of bits: a number or pointer of 1, 2, 4 or 8 bytes.
 func (a *Args) AddBits(bits uint64, size int) {
-	var b [8]byte
-	binary.LittleEndian.PutUint64(b[:], bits)
-	a.Add(b[:size], size)
+	for i, place := 0, a.next(size, size); i < size; i++ {
+		place[i] = byte(bits >> (8 * i))
+	}
 }
 
 // AddPtr appends a pointer.

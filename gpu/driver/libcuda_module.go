@@ -1,8 +1,8 @@
 package driver
 
 import (
-	"runtime"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/weft/weft/evidence"
@@ -54,21 +54,40 @@ func (f *function) launch(call dynlib.Func, l Launch) error {
 	if err := c.properties.Check(l); err != nil {
 		return err
 	}
-	// The driver takes a pointer to each argument, and has copied them when it returns.
-	pointers := make([]*byte, len(l.Args.Offsets)+1)
-	var pin runtime.Pinner
-	defer pin.Unpin()
-	pin.Pin(unsafe.SliceData(l.Args.Data))
-	for i, offset := range l.Args.Offsets {
-		pointers[i] = &l.Args.Data[offset]
+	frame := spareFrames.Get().(*launchFrame)
+	defer spareFrames.Put(frame)
+	args := frame.fill(f.handle, &l)
+	// The thread usually has the context already. If not, the driver refuses before it queues anything.
+	var err error
+	if call.Call(args...) != 0 {
+		err = c.do(call, args...)
 	}
-	err := c.do(call, f.handle, uintptr(l.Grid.X), uintptr(l.Grid.Y), uintptr(l.Grid.Z),
-		uintptr(l.Block.X), uintptr(l.Block.Y), uintptr(l.Block.Z), uintptr(l.Shared), handleOf(l.Stream),
-		uintptr(unsafe.Pointer(&pointers[0])), 0)
 	if err == nil {
 		evidence.Note(c.label)
 	}
 	return err
+}
+
+// launchFrame is what cuLaunchKernel reads, all of it before it returns. It is on the heap, which does not move.
+type launchFrame struct {
+	args     [11]uintptr
+	data     []byte
+	pointers []uintptr // to each argument in data
+}
+
+var spareFrames = sync.Pool{New: func() any { return new(launchFrame) }}
+
+func (f *launchFrame) fill(function uintptr, l *Launch) []uintptr {
+	f.data, f.pointers = append(f.data[:0], l.Args.Data...), f.pointers[:0]
+	for _, offset := range l.Args.Offsets {
+		f.pointers = append(f.pointers, uintptr(unsafe.Pointer(&f.data[offset])))
+	}
+	f.pointers = append(f.pointers, 0)
+	f.args = [...]uintptr{
+		function, uintptr(l.Grid.X), uintptr(l.Grid.Y), uintptr(l.Grid.Z), uintptr(l.Block.X), uintptr(l.Block.Y), uintptr(l.Block.Z),
+		uintptr(l.Shared), handleOf(l.Stream), uintptr(unsafe.Pointer(&f.pointers[0])), 0,
+	}
+	return f.args[:]
 }
 
 func (f *function) AllowShared(bytes int) error {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"runtime"
+	"sync"
 
 	"github.com/weft/weft/gpu/driver"
 	"github.com/weft/weft/tensor/internal/graph"
@@ -38,7 +39,9 @@ func (b *Backend) Run(k *graph.Kernel) error {
 	}
 	last := k.Rank - 1
 	rows, quads := graph.Count(k.Sizes[:k.Outer]), graph.Count(k.Sizes[k.Outer:last])*ceil(k.Sizes[last], 4)
-	l := driver.Launch{Args: arguments(k, indexSize)}
+	space := spareArgs.Get().(*driver.Args)
+	defer spareArgs.Put(space)
+	l := driver.Launch{Args: arguments(*space, k, indexSize)}
 	results := rows
 	switch k.Mode {
 	case graph.Map:
@@ -100,6 +103,7 @@ func (b *Backend) reduce(k *graph.Kernel, loaded *kernel, l driver.Launch, resul
 	x := lanes(splits, threads)
 	finish := driver.Launch{Block: driver.Dim{X: x, Y: lanes(results, threads/x), Z: 1}}
 	finish.Grid = driver.Dim{X: ceil(results, finish.Block.Y), Y: 1, Z: 1}
+	finish.Args = driver.Args{Data: l.Args.Data[:0], Offsets: l.Args.Offsets[:0]}
 	finish.Args.AddBits(uint64(results), indexSize)
 	finish.Args.AddBits(uint64(splits), indexSize)
 	addTotals(&finish.Args)
@@ -125,10 +129,11 @@ func Address(l graph.Layout, d graph.DType) driver.Ptr {
 	return l.Buffer.Ptr + driver.Ptr(l.Offset*d.Size())
 }
 
-// arguments packs what writer.parameters declares, up to the totals.
-func arguments(k *graph.Kernel, indexSize int) driver.Args {
-	most := k.Rank + len(k.Constants) + len(k.Ports)*(1+k.Rank) + len(k.Folds) + 2
-	args := driver.Args{Data: make([]byte, 0, 8*most), Offsets: make([]int, 0, most)}
+// spareArgs holds empty lists with room for any kernel's arguments. A launch has copied them when it returns.
+var spareArgs = sync.Pool{New: func() any { return &driver.Args{Data: make([]byte, 0, 4096), Offsets: make([]int, 0, 512)} }}
+
+// arguments adds to args what writer.parameters declares, up to the totals.
+func arguments(args driver.Args, k *graph.Kernel, indexSize int) driver.Args {
 	for _, size := range k.Sizes {
 		args.AddBits(uint64(size), indexSize)
 	}

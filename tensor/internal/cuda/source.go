@@ -58,8 +58,7 @@ func (r Recipe) appendKey(key []byte) []byte {
 // detached returns a copy that keeps no tensor alive: a Program is usually a field of a Kernel, which holds buffers.
 func (r Recipe) detached() Recipe {
 	if r.Fused != nil {
-		program := *r.Fused
-		r.Fused = &program
+		r.Fused = r.Fused.Clone()
 	}
 	return r
 }

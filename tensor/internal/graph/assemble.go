@@ -24,17 +24,16 @@ func Assemble(shape []int, pieces ...Piece) (*Node, error) {
 
 func (p Piece) store(whole Layout) error {
 	// Seen through a view, the piece is an operand, to be fused or stored first by the usual rules.
-	backend, own := p.Value.Backend, p.Value.Shape
-	operand := newNode(backend, p.Value.DType, own, &form{kind: viewed, inputs: []*Node{p.Value}, axes: Broadcast(own, len(own))})
-	b := &batch{backend: backend, space: own, nodes: []*Node{operand}}
-	l, _ := b.lower()
-	for ; len(l.missing) > 0; l, _ = b.lower() {
-		if err := Eval(l.missing...); err != nil {
+	own := p.Value.Shape
+	b := newBatch(newNode(p.Value.Backend, p.Value.DType, own, form{kind: viewed, axes: Broadcast(own, len(own))}.from(p.Value)), own, nil)
+	defer b.release()
+	for len(b.lower().missing) > 0 {
+		if err := Eval(b.missing...); err != nil {
 			return err
 		}
 	}
-	l.Layouts[len(l.Layouts)-1] = whole.through(p.Axes, len(own))
-	return b.execute(l)
+	b.Layouts[len(b.Layouts)-1] = whole.throughInto(b.ints.take(len(own)), p.Axes)
+	return b.execute(b.backend, nil)
 }
 
 // Copy returns n's value in a row-major buffer of its own.

@@ -9,6 +9,7 @@ type Backend interface {
 	Write(dst *Buffer, src []byte) error
 	// Read returns so many bytes from an offset, after all earlier work, aligned for their elements.
 	Read(src *Buffer, offset, bytes int) ([]byte, error)
+	// Run must keep nothing of k, whose memory is used again.
 	Run(k *Kernel) error
 	MatMul(p *Product) error
 	RowBackend

@@ -17,8 +17,9 @@ const costlyWork = 8
 
 // weight is the size of a pending expression. Summing over inputs counts a shared one twice, so it is an upper bound.
 type weight struct {
-	nodes, loads, bytes, work int
-	reduces, varies           bool
+	bytes              int
+	nodes, loads, work int16
+	reduces, varies    bool
 }
 
 func (w *weight) add(o weight) {

@@ -34,6 +34,6 @@ type recorder struct {
 func (r *recorder) Alloc(bytes int) (*Buffer, error) { return &Buffer{Bytes: bytes}, nil }
 
 func (r *recorder) Run(k *Kernel) error {
-	r.kernels = append(r.kernels, k)
+	r.kernels = append(r.kernels, k.Clone())
 	return nil
 }

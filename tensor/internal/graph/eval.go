@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Limits on one kernel, which keep it inside a card's 4 KiB of arguments and 48 KiB of shared memory.
 const (
@@ -11,9 +14,11 @@ const (
 // Eval computes and stores the nodes. Those that share a backend and an index space share a kernel, and with it
 // their loads and their common subexpressions.
 func Eval(nodes ...*Node) error {
-	var batches []*batch
-	var views []*Node
-	walk := walks.Add(1)
+	batches, views := make([]*batch, 0, 8), make([]*Node, 0, 8)
+	var walk uint64
+	if len(nodes) > 1 {
+		walk = walks.Add(1)
+	}
 	for _, n := range nodes {
 		f := n.form.Load()
 		if f.weight.varies {
@@ -24,7 +29,7 @@ func Eval(nodes ...*Node) error {
 			views, n = append(views, n), f.inputs[0]
 			f = n.form.Load()
 		}
-		if f.kind != stored && n.mark.Swap(walk) != walk { // once each; a repeat would only be wasted work
+		if f.kind != stored && (walk == 0 || n.mark.Swap(walk) != walk) { // once each; a repeat would only be wasted work
 			batches = place(batches, n, f)
 		}
 	}
@@ -32,10 +37,11 @@ func Eval(nodes ...*Node) error {
 		if err := b.run(); err != nil {
 			return err
 		}
+		b.release()
 	}
 	for _, n := range views {
 		if f := n.form.Load(); f.kind == viewed {
-			n.settle(f.inputs[0].form.Load().layout.through(f.axes, len(n.Shape)))
+			n.settle(View(f.inputs[0], n.Shape, f.axes).form.Load())
 		}
 	}
 	return nil
@@ -47,6 +53,25 @@ type batch struct {
 	space   []int // the index space
 	totals  []int // the shape of the reductions among the nodes, if there are any
 	nodes   []*Node
+
+	lowering
+	folds   []bool  // which of the nodes are the kernel's folds
+	results []*form // of each node
+}
+
+// spareBatches lets a small op be lowered without allocating.
+var spareBatches = sync.Pool{New: func() any { return new(batch) }}
+
+func newBatch(n *Node, space, totals []int) *batch {
+	b := spareBatches.Get().(*batch)
+	b.backend, b.space, b.totals, b.nodes = n.Backend, space, totals, append(b.nodes, n)
+	return b
+}
+
+func (b *batch) release() {
+	b.reset(nil)
+	b.backend, b.nodes, b.results = nil, emptied(b.nodes), emptied(b.results)
+	spareBatches.Put(b)
 }
 
 // place adds a node to the first batch that can take it.
@@ -65,7 +90,7 @@ func place(batches []*batch, n *Node, f *form) []*batch {
 		b.nodes = append(b.nodes, n)
 		return batches
 	}
-	return append(batches, &batch{n.Backend, space, totals, []*Node{n}})
+	return append(batches, newBatch(n, space, totals))
 }
 
 func (b *batch) run() error {
@@ -74,7 +99,7 @@ func (b *batch) run() error {
 		if len(b.nodes) == 0 {
 			return nil
 		}
-		l, folds := b.lower()
+		l := b.lower()
 		first := l.missing
 		if len(first) == 0 && (len(l.Folds) > maxFolds || l.arguments() > maxArguments) {
 			// Too much for one kernel: do half of the nodes first, or the inputs of a single one.
@@ -83,7 +108,7 @@ func (b *batch) run() error {
 			}
 		}
 		if len(first) == 0 {
-			return b.launch(l, folds)
+			return b.launch()
 		}
 		if err := Eval(first...); err != nil {
 			return err
@@ -91,70 +116,67 @@ func (b *batch) run() error {
 	}
 }
 
-// lower makes the batch's kernel, all but its result buffers, and says which of the nodes are its folds.
-func (b *batch) lower() (l *lowering, folds []bool) {
-	l = &lowering{Kernel: Kernel{Sizes: b.space}, overused: maxFusions}
-	var size weight
+// lower makes the batch's kernel, all but its result buffers.
+func (b *batch) lower() *lowering {
+	l := &b.lowering
+	l.reset(b.space)
 	for _, n := range b.nodes {
-		size.add(n.form.Load().weight)
 		// What lies under an overused node has been computed as often, but storing that node is the cure for all.
 		l.overused = max(l.overused, n.fused.Load()+1)
 	}
-	steps, ports := min(size.nodes, shortSearch)+len(b.nodes), min(size.loads, maxLargeLoads)+len(b.nodes)
-	l.Code, l.seen, l.inlined = make([]Instr, 0, steps), make([]lowered, 0, steps), make([]*Node, 0, steps)
-	l.Ports, l.Layouts = make([]Port, 0, ports), make([]Layout, 0, ports)
-	whole := Broadcast(b.space, len(b.space))
-	folds = make([]bool, len(b.nodes))
-	for i, n := range b.nodes {
-		if f := n.form.Load(); f.kind == reduced || !slices.Equal(n.Shape, b.space) {
-			if folds[i] = true; f.kind != reduced {
-				l.missing = append(l.missing, n) // another goroutine has just stored it: go round again
-				continue
-			}
+	whole := l.whole()
+	b.folds = b.folds[:0]
+	for _, n := range b.nodes {
+		f := n.form.Load()
+		fold := f.kind == reduced || !slices.Equal(n.Shape, b.space)
+		switch b.folds = append(b.folds, fold); {
+		case !fold:
+			value := l.value(n, whole, true)
+			l.emit(Instr{Action: Store, DType: n.DType, Args: l.args(value), Ref: l.port(n.DType, Layout{})})
+		case f.kind == reduced:
 			l.Folds = append(l.Folds, Fold{Op: f.op, Value: l.value(f.inputs[0], whole, false)})
-			continue
+		default:
+			l.missing = append(l.missing, n) // another goroutine has just stored it: go round again
 		}
-		value := l.value(n, whole, true)
-		l.emit(Instr{Action: Store, DType: n.DType, Args: []int{value}, Ref: l.port(n.DType, Layout{})})
 	}
-	return l, folds
+	return l
 }
 
-func (b *batch) launch(l *lowering, folds []bool) error {
-	var stores []int
-	for _, in := range l.Code {
-		if in.Action == Store {
-			stores = append(stores, in.Ref)
-		}
-	}
-	results := make([]Layout, len(b.nodes))
+func (b *batch) launch() error {
+	code := b.Code
 	for i, n := range b.nodes {
-		var err error
-		if results[i], err = allocate(b.backend, n.DType, n.Shape); err != nil {
+		buffer, err := reserve(b.backend, n.DType, n.Shape)
+		if err != nil {
 			return err
 		}
-		if folds[i] {
-			l.Totals = append(l.Totals, results[i].Buffer)
-		} else {
-			l.Layouts[stores[0]], stores = results[i], stores[1:]
+		result := new(storage).lay(buffer, 0, len(n.Shape))
+		rowMajorInto(result.layout.Strides, n.Shape)
+		if b.results = append(b.results, result); b.folds[i] {
+			b.Totals = append(b.Totals, buffer)
+			continue
 		}
+		for code[0].Action != Store {
+			code = code[1:]
+		}
+		b.Layouts[code[0].Ref], code = result.layout, code[1:]
 	}
-	if err := b.execute(l); err != nil {
+	if err := b.execute(b.backend, b.totals); err != nil {
 		return err
 	}
 	for i, n := range b.nodes {
-		n.settle(results[i])
+		n.settle(b.results[i])
 	}
 	return nil
 }
 
-func (b *batch) execute(l *lowering) error {
-	if Count(b.space) == 0 {
+// execute plans the kernel and runs it. totals is the shape of the folds' results.
+func (l *lowering) execute(backend Backend, totals []int) error {
+	if Count(l.Sizes) == 0 {
 		return nil
 	}
 	for _, n := range l.inlined {
 		n.fused.Add(1)
 	}
-	l.plan(b.totals)
-	return b.backend.Run(&l.Kernel)
+	l.plan(totals)
+	return backend.Run(&l.Kernel)
 }

@@ -3,6 +3,7 @@ package graph
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 )
 
 // Kernel is one pass over an index space: a Program, and the sizes, memory and numbers that it is to run on.
@@ -87,6 +88,25 @@ type Fold struct {
 
 // Carry says which value a State takes for the next step. After the last step, a Store of the State sees that too.
 type Carry struct{ State, Next int }
+
+// Clone returns a copy that shares no slice with p.
+func (p *Program) Clone() *Program {
+	c := *p
+	c.Ports, c.Code, c.Folds, c.Carries = slices.Clone(p.Ports), slices.Clone(p.Code), slices.Clone(p.Folds), slices.Clone(p.Carries)
+	for i, in := range c.Code {
+		c.Code[i].Args = slices.Clone(in.Args)
+	}
+	return &c
+}
+
+// Clone returns a copy that may be kept after Backend.Run has returned.
+func (k *Kernel) Clone() *Kernel {
+	c := &Kernel{*k.Program.Clone(), slices.Clone(k.Sizes), slices.Clone(k.Layouts), k.Steps, slices.Clone(k.Constants), slices.Clone(k.Totals)}
+	for i, l := range c.Layouts {
+		c.Layouts[i].Strides = slices.Clone(l.Strides)
+	}
+	return c
+}
 
 // AppendKey appends bytes that are equal for equal programs only.
 func (p *Program) AppendKey(key []byte) []byte {

@@ -17,8 +17,9 @@ func Count(shape []int) int {
 }
 
 // RowMajor returns the strides of a shape stored with no gaps and its last axis fastest.
-func RowMajor(shape []int) []int {
-	strides := make([]int, len(shape))
+func RowMajor(shape []int) []int { return rowMajorInto(make([]int, len(shape)), shape) }
+
+func rowMajorInto(strides, shape []int) []int {
 	n := 1
 	for i := len(shape) - 1; i >= 0; i-- {
 		strides[i] = n
@@ -41,7 +42,12 @@ func (l Layout) IsRowMajor(shape []int) bool {
 
 // through returns the layout as seen by a view with the given number of axes.
 func (l Layout) through(axes []Axis, rank int) Layout {
-	seen := Layout{Buffer: l.Buffer, Offset: l.Offset, Strides: make([]int, rank)}
+	return l.throughInto(make([]int, rank), axes)
+}
+
+// throughInto is through, given zeros for the strides.
+func (l Layout) throughInto(strides []int, axes []Axis) Layout {
+	seen := Layout{Buffer: l.Buffer, Offset: l.Offset, Strides: strides}
 	for i, a := range axes {
 		seen.Offset += a.Start * l.Strides[i]
 		if a.From != Fixed {

@@ -18,7 +18,27 @@ type lowering struct {
 	overused int32         // the count of fusions at which a node is stored instead
 	inlined  []*Node       // computed here and not stored
 	missing  []*Node       // must be evaluated first; the code is useless unless this is empty
+
+	ints arena[int]
+	axes arena[Axis]
 }
+
+// reset empties l for a new index space. It keeps the memory, and lets go of every node and buffer.
+func (l *lowering) reset(space []int) {
+	l.Mode, l.Rank, l.Outer, l.Sizes, l.Steps = Map, 0, 0, space, 0
+	l.Ports, l.Code, l.Folds, l.Carries, l.Constants = l.Ports[:0], l.Code[:0], l.Folds[:0], l.Carries[:0], l.Constants[:0]
+	l.Layouts, l.Totals, l.seen, l.inlined, l.missing = emptied(l.Layouts), emptied(l.Totals), emptied(l.seen), emptied(l.inlined), emptied(l.missing)
+	l.latest, l.thrifty, l.overused = nil, false, maxFusions
+	l.ints, l.axes = l.ints[:0], l.axes[:0]
+}
+
+// whole returns the axes of a value that fills the index space.
+func (l *lowering) whole() []Axis {
+	return broadcastInto(l.axes.take(len(l.Sizes)), l.Sizes, len(l.Sizes))
+}
+
+// args returns an instruction's one argument.
+func (l *lowering) args(value int) []int { return append(l.ints.take(1)[:0], value) }
 
 // lowered is a node's value in the code, as seen through axes.
 type lowered struct {
@@ -120,9 +140,9 @@ func (l *lowering) repeats(axes []Axis) bool {
 func (l *lowering) compute(n *Node, f *form, axes []Axis) int {
 	switch f.kind {
 	case stored:
-		return l.emit(Instr{Action: Load, DType: n.DType, Ref: l.port(n.DType, f.layout.through(axes, len(l.Sizes)))})
+		return l.emit(Instr{Action: Load, DType: n.DType, Ref: l.port(n.DType, f.layout.throughInto(l.ints.take(len(l.Sizes)), axes))})
 	case counting:
-		positions := Layout{Strides: RowMajor(n.Shape)}.through(axes, len(l.Sizes))
+		positions := Layout{Strides: rowMajorInto(l.ints.take(len(n.Shape)), n.Shape)}.throughInto(l.ints.take(len(l.Sizes)), axes)
 		return l.emit(Instr{Action: Position, DType: Int64, Ref: l.port(Int64, positions)})
 	case constant:
 		equal := func(in Instr) bool { return in.Action == Const && in.DType == n.DType && l.Constants[in.Ref] == f.bits }
@@ -134,26 +154,27 @@ func (l *lowering) compute(n *Node, f *form, axes []Axis) int {
 		l.Constants = append(l.Constants, f.bits)
 		return l.emit(Instr{Action: Const, DType: n.DType, Ref: len(l.Constants) - 1})
 	case viewed:
-		return l.value(f.inputs[0], compose(axes, f.axes), false)
+		return l.value(f.inputs[0], compose(l.axes.take(len(f.axes)), axes, f.axes), false)
 	case taken:
 		index := l.value(f.inputs[0], axes, false)
-		start := Layout{Buffer: f.layout.Buffer, Offset: f.layout.Offset, Strides: make([]int, len(l.Sizes))}
-		return l.emit(Instr{Action: Lookup, DType: n.DType, Args: []int{index}, Ref: l.port(n.DType, start)})
+		start := Layout{Buffer: f.layout.Buffer, Offset: f.layout.Offset, Strides: l.ints.take(len(l.Sizes))}
+		return l.emit(Instr{Action: Lookup, DType: n.DType, Args: l.args(index), Ref: l.port(n.DType, start)})
 	case cast:
-		return l.emit(Instr{Action: Convert, DType: n.DType, Args: []int{l.value(f.inputs[0], axes, false)}})
+		return l.emit(Instr{Action: Convert, DType: n.DType, Args: l.args(l.value(f.inputs[0], axes, false))})
 	}
-	args := make([]int, len(f.inputs))
+	args := l.ints.take(len(f.inputs))
 	for i, in := range f.inputs {
 		seen := axes
 		if !slices.Equal(in.Shape, n.Shape) {
-			seen = compose(axes, Broadcast(in.Shape, len(n.Shape)))
+			seen = broadcastInto(l.axes.take(len(in.Shape)), in.Shape, len(n.Shape))
+			compose(seen, axes, seen)
 		}
 		args[i] = l.value(in, seen, false)
 	}
 	v := l.emit(Instr{Action: Compute, DType: n.DType.Class(), Op: f.op, Args: args})
 	if n.DType != n.DType.Class() {
 		// Rounding here, and not only at a store, makes a result the same however it is fused.
-		v = l.emit(Instr{Action: Convert, DType: n.DType, Args: []int{v}})
+		v = l.emit(Instr{Action: Convert, DType: n.DType, Args: l.args(v)})
 	}
 	return v
 }

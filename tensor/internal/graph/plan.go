@@ -8,12 +8,13 @@ import (
 // plan gives a lowered kernel its simplest index space: axes of size 1 go, folded and kept axes are gathered, and
 // neighbours that every port walks as one axis are joined. Most kernels end with one axis, or two.
 // totals is the shape of the folds' results.
-func (k *Kernel) plan(totals []int) {
-	var kept, folded []int
-	for axis, size := range k.Sizes {
+func (l *lowering) plan(totals []int) {
+	rank := len(l.Sizes)
+	kept, folded := l.ints.take(rank)[:0], l.ints.take(rank)[:0]
+	for axis, size := range l.Sizes {
 		switch {
 		case size == 1:
-		case len(k.Folds) > 0 && totals[axis] == 1:
+		case len(l.Folds) > 0 && totals[axis] == 1:
 			folded = append(folded, axis)
 		default:
 			kept = append(kept, axis)
@@ -22,82 +23,85 @@ func (k *Kernel) plan(totals []int) {
 	outer, inner := []int(nil), kept
 	if len(folded) > 0 {
 		// Follow the memory of a full-sized operand, so that neighbouring threads read neighbouring elements.
-		distance := k.distances()
+		distance := l.distances()
 		slices.SortStableFunc(folded, func(a, b int) int { return cmp.Compare(distance[b], distance[a]) })
-		k.Mode, outer, inner = FoldInner, kept, folded
+		l.Mode, outer, inner = FoldInner, kept, folded
 		if len(kept) > 0 && distance[kept[len(kept)-1]] < distance[folded[len(folded)-1]] {
-			k.Mode, outer, inner = FoldOuter, folded, kept
+			l.Mode, outer, inner = FoldOuter, folded, kept
 		}
 	}
 
-	if len(folded) == 0 && len(k.Carries) == 0 {
-		inner = k.tile(inner)
+	if len(folded) == 0 && len(l.Carries) == 0 {
+		inner = l.tile(inner)
 	}
 
-	sizes, axes := k.join(nil, nil, outer)
-	k.Outer = len(sizes)
-	sizes, axes = k.join(sizes, axes, inner)
+	sizes, axes := l.join(l.ints.take(rank + 1)[:0], l.ints.take(rank)[:0], outer)
+	l.Outer = len(sizes)
+	sizes, axes = l.join(sizes, axes, inner)
 	if len(sizes) == 0 {
-		sizes = []int{1}
+		sizes = append(sizes, 1)
 	}
-	if k.Sizes, k.Rank = sizes, len(sizes); k.Mode == MapTiles && k.Rank < 2 {
-		k.Mode = Map
+	if l.Sizes, l.Rank = sizes, len(sizes); l.Mode == MapTiles && l.Rank < 2 {
+		l.Mode = Map
 	}
-	strides := make([]int, len(k.Layouts)*k.Rank)
-	for p := range k.Layouts {
-		l, planned := &k.Layouts[p], strides[p*k.Rank:][:k.Rank]
+	strides := l.ints.take(len(l.Layouts) * l.Rank)
+	for p := range l.Layouts {
+		layout, planned := &l.Layouts[p], strides[p*l.Rank:][:l.Rank]
 		for i, axis := range axes {
-			planned[i] = l.Strides[axis]
+			planned[i] = layout.Strides[axis]
 		}
-		l.Strides = planned
-		k.Ports[p].Step = l.step()
+		layout.Strides = planned
+		l.Ports[p].Step = layout.step()
 	}
 }
 
 // tile looks for a load that strides along the last axis and follows memory along another. It moves that axis next to
 // the last, so that a backend can work in tiles of the two and use every byte that it fetches.
-func (k *Kernel) tile(axes []int) []int {
+func (l *lowering) tile(axes []int) []int {
 	last := len(axes) - 1
-	for _, in := range k.Code {
+	for _, in := range l.Code {
 		if in.Action != Load || last < 1 {
 			continue
 		}
-		strides := k.Layouts[in.Ref].Strides
+		strides := l.Layouts[in.Ref].Strides
 		if i := slices.IndexFunc(axes, func(axis int) bool { return strides[axis] == 1 }); i >= 0 && i < last && strides[axes[last]] > 1 {
-			k.Mode = MapTiles
-			return slices.Concat(axes[:i], axes[i+1:last], []int{axes[i], axes[last]})
+			l.Mode = MapTiles
+			followed := axes[i]
+			copy(axes[i:], axes[i+1:last])
+			axes[last-1] = followed
+			break
 		}
 	}
 	return axes
 }
 
 // distances says how far apart neighbours lie along each axis, in the first operand that is not broadcast.
-func (k *Kernel) distances() []int {
-	for _, in := range k.Code {
+func (l *lowering) distances() []int {
+	for _, in := range l.Code {
 		if in.Action != Load {
 			continue
 		}
-		distance, broadcast := slices.Clone(k.Layouts[in.Ref].Strides), false
-		for axis, stride := range distance {
+		distance, broadcast := l.ints.take(len(l.Sizes)), false
+		for axis, stride := range l.Layouts[in.Ref].Strides {
 			distance[axis] = max(stride, -stride)
-			broadcast = broadcast || stride == 0 && k.Sizes[axis] > 1
+			broadcast = broadcast || stride == 0 && l.Sizes[axis] > 1
 		}
 		if !broadcast {
 			return distance
 		}
 	}
-	return RowMajor(k.Sizes)
+	return rowMajorInto(l.ints.take(len(l.Sizes)), l.Sizes)
 }
 
 // join appends a group of axes to a planned index space. axes holds, for each planned one, the innermost of the
 // original axes that make it up, whose stride it takes.
-func (k *Kernel) join(sizes, axes, group []int) ([]int, []int) {
+func (l *lowering) join(sizes, axes, group []int) ([]int, []int) {
 	for i, axis := range group {
-		apart := func(l Layout) bool { return l.Strides[group[i-1]] != l.Strides[axis]*k.Sizes[axis] }
-		if i == 0 || slices.ContainsFunc(k.Layouts, apart) {
+		apart := func(port Layout) bool { return port.Strides[group[i-1]] != port.Strides[axis]*l.Sizes[axis] }
+		if i == 0 || slices.ContainsFunc(l.Layouts, apart) {
 			sizes, axes = append(sizes, 1), append(axes, 0)
 		}
-		sizes[len(sizes)-1] *= k.Sizes[axis]
+		sizes[len(sizes)-1] *= l.Sizes[axis]
 		axes[len(axes)-1] = axis
 	}
 	return sizes, axes

@@ -47,7 +47,7 @@ func (loop *Recurrence) Run() ([]*Node, error) {
 	if n := l.arguments(); n > maxArguments {
 		return nil, fmt.Errorf("the step needs %d numbers and strides as arguments, and a kernel takes %d", n, maxArguments)
 	}
-	return results, (&batch{backend: backend, space: shape}).execute(l)
+	return results, l.execute(backend, nil)
 }
 
 // ready lowers the loop, evaluating first whatever it must.

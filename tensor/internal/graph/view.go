@@ -13,7 +13,10 @@ const Fixed = -1
 // Broadcast returns the axes by which a value of the given shape is seen from a broadcast of the given rank.
 // With its own rank, that is the view that changes nothing.
 func Broadcast(shape []int, rank int) []Axis {
-	axes := make([]Axis, len(shape))
+	return broadcastInto(make([]Axis, len(shape)), shape, rank)
+}
+
+func broadcastInto(axes []Axis, shape []int, rank int) []Axis {
 	for i, size := range shape {
 		axes[i] = Axis{From: i + rank - len(shape), Step: 1}
 		if size == 1 {
@@ -23,11 +26,10 @@ func Broadcast(shape []int, rank int) []Axis {
 	return axes
 }
 
-// compose returns the axes of a view of a view: inner indexes the input from a view that outer indexes in turn.
-func compose(outer, inner []Axis) []Axis {
-	axes := slices.Clone(inner)
+// compose fills in the axes of a view of a view: inner indexes the input from a view that outer indexes in turn.
+func compose(axes, outer, inner []Axis) []Axis {
 	for i, a := range inner {
-		if a.From != Fixed {
+		if axes[i] = a; a.From != Fixed {
 			o := outer[a.From]
 			axes[i] = Axis{From: o.From, Step: o.Step * a.Step, Start: a.Start + a.Step*o.Start}
 		}
@@ -39,19 +41,21 @@ func compose(outer, inner []Axis) []Axis {
 func View(n *Node, shape []int, axes []Axis) *Node {
 	switch f := n.form.Load(); f.kind {
 	case stored:
-		return Stored(n.Backend, n.DType, shape, f.layout.through(axes, len(shape)))
+		view, l := inBuffer(n.Backend, n.DType, shape, f.layout.Buffer, 0)
+		l.Offset = f.layout.throughInto(l.Strides, axes).Offset
+		return view
 	case constant:
 		return Constant(n.Backend, n.DType, shape, f.bits)
 	case viewed:
-		return View(f.inputs[0], shape, compose(axes, f.axes))
+		return View(f.inputs[0], shape, compose(make([]Axis, len(f.axes)), axes, f.axes))
 	}
-	return newNode(n.Backend, n.DType, shape, &form{kind: viewed, inputs: []*Node{n}, axes: axes})
+	return newNode(n.Backend, n.DType, shape, form{kind: viewed, axes: slices.Clone(axes)}.from(n))
 }
 
 // Reshape returns n's elements, in row-major order, under a shape that holds as many. It copies only if no strides
 // can describe that, and evaluates n unless only axes of size 1 come or go.
 func Reshape(n *Node, shape []int) (*Node, error) {
-	if axes, ok := matchAxes(n.Shape, shape); ok {
+	if axes, ok := matchAxes(make([]Axis, 0, 4), n.Shape, shape); ok {
 		return View(n, shape, axes), nil
 	}
 	switch f := n.form.Load(); f.kind {
@@ -73,12 +77,11 @@ func Reshape(n *Node, shape []int) (*Node, error) {
 }
 
 // matchAxes pairs the axes of two shapes that differ only by axes of size 1.
-func matchAxes(old, shape []int) ([]Axis, bool) {
-	axes := make([]Axis, len(old))
+func matchAxes(axes []Axis, old, shape []int) ([]Axis, bool) {
 	j := 0
-	for i, size := range old {
+	for _, size := range old {
 		if size == 1 {
-			axes[i] = Axis{From: Fixed}
+			axes = append(axes, Axis{From: Fixed})
 			continue
 		}
 		for j < len(shape) && shape[j] == 1 {
@@ -87,7 +90,7 @@ func matchAxes(old, shape []int) ([]Axis, bool) {
 		if j == len(shape) || shape[j] != size {
 			return nil, false
 		}
-		axes[i] = Axis{From: j, Step: 1}
+		axes = append(axes, Axis{From: j, Step: 1})
 		j++
 	}
 	return axes, true
