@@ -15,6 +15,7 @@ import (
 
 	"github.com/weft/weft/chapters/internal/cells"
 	"github.com/weft/weft/chapters/internal/runner"
+	"github.com/weft/weft/jupyter/magic"
 )
 
 // badgeLine is put first in every cell's main, so that the cell ends by displaying its own evidence.
@@ -115,7 +116,7 @@ func (p *parser) block(node *ast.FencedCodeBlock) error {
 		return p.exercise(rest, opening, closing)
 	}
 	body := strings.Split(strings.TrimSuffix(string(node.Lines().Value(p.source)), "\n"), "\n")
-	if rest == "listing" || !cells.IsSpecial(body[0]) && !strings.EqualFold(language, "go") {
+	if rest == "listing" || !magic.IsSpecial(body[0]) && !strings.EqualFold(language, "go") {
 		return nil
 	}
 
@@ -131,7 +132,7 @@ func (p *parser) code(c *Cell, body []string, opening, closing int) (err error) 
 	c.Code, c.Place = true, p.place(opening)
 	at, badge := token.Position{Filename: p.file, Line: opening + 2}, ""
 	shown := body
-	if i := slices.IndexFunc(body, cells.OpensMain); i >= 0 && !cells.IsSpecial(body[0]) && !slices.Contains(body, badgeLine) {
+	if i := slices.IndexFunc(body, magic.OpensMain); i >= 0 && !magic.IsSpecial(body[0]) && !slices.Contains(body, badgeLine) {
 		shown, badge = slices.Insert(slices.Clone(body), i+1, badgeLine), badgeLine
 	}
 	c.Source = strings.Join(shown, "\n")

@@ -15,7 +15,8 @@ import (
 
 // CheckOptions adjust Check.
 type CheckOptions struct {
-	Gonb bool // run the cells through Jupyter and gonb
+	Gonb bool     // run the cells through Jupyter and gonb
+	Live []string // or through the live kernel, which this command starts
 }
 
 // Check runs every cell of the chapters with the given IDs, or of all. It fails on an error, on a stale or unlabelled
@@ -27,16 +28,22 @@ func (b *Book) Check(ctx context.Context, o CheckOptions, ids ...string) error {
 	}
 	var results *runner.Results
 	var errs []error
-	if !o.Gonb {
+	if !o.Gonb && o.Live == nil {
 		if results, err = b.run(ctx, chapters); err != nil {
 			return err
 		}
 	}
 	for _, c := range chapters {
 		var ran []runner.Result
-		if !o.Gonb {
+		switch {
+		case o.Gonb:
+			ran, err = b.runInGonb(ctx, c)
+		case o.Live != nil:
+			ran, err = b.runLive(ctx, o.Live, c)
+		default:
 			ran = results.Chapters[c.Name]
-		} else if ran, err = b.runInGonb(ctx, c); err != nil {
+		}
+		if err != nil {
 			return errors.Join(append(errs, err)...)
 		}
 		errs = append(errs, b.check(c, ran))

@@ -7,5 +7,5 @@
 // that Jupyter does not trust yet, and its colours suit light and dark themes. Every cell links this package, so it
 // draws its own SVG, from the same layout as its text, and embeds no fonts. Misuse panics with an *Error.
 //
-// Read output.go and sink.go, then value.go, tensor.go, table.go and evidence.go. Plots start in plot.go and picture.go.
+// Read output.go and sink.go, then value.go, tensor.go, table.go, evidence.go and slot.go. Plots start in plot.go and picture.go.
 package show

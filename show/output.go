@@ -22,6 +22,9 @@ type Output struct {
 	// compares them with the recording; if there are none it compares Text.
 	Values string
 
+	// ID, unless it is empty, makes the output replace an earlier one that had it, where that can be done. See Slot.
+	ID string
+
 	// Evidence is set only in the badge that ends a cell.
 	Evidence *evidence.Record
 }

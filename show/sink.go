@@ -57,7 +57,7 @@ func Capture(f func()) (outputs []Output) {
 // catch up before sending, and again afterwards, as a display still in its pipe is lost when the cell exits.
 func toGonb(o Output) {
 	data, metadata := o.Bundle()
-	message := protocol.DisplayData{Data: map[protocol.MIMEType]any{}, Metadata: metadata}
+	message := protocol.DisplayData{Data: map[protocol.MIMEType]any{}, Metadata: metadata, DisplayID: o.ID}
 	for mime, form := range data {
 		message.Data[protocol.MIMEType(mime)] = form
 	}

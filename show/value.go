@@ -17,19 +17,20 @@ type Displayer interface {
 
 // Value displays anything: a tensor as a grid, a timing with its label, a label as a badge, a Displayer as it asks, and the rest as
 // fmt's %+v does.
-func Value(v any) { Emit(valueOutput(v)) }
+func Value(v any) { Emit(Of(v)) }
 
 // Text returns what Value displays in a terminal.
 func Text(v any) string {
 	if t, ok := v.(*tensor.Tensor); ok {
 		return t.String()
 	}
-	return valueOutput(v).Text
+	return Of(v).Text
 }
 
 var formatter = reflect.TypeFor[fmt.Formatter]()
 
-func valueOutput(v any) Output {
+// Of returns what Value displays.
+func Of(v any) Output {
 	if r := reflect.ValueOf(v); r.Kind() == reflect.Pointer && r.IsNil() {
 		return Output{Text: "<nil>"}
 	}

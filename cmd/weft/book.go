@@ -52,12 +52,21 @@ func (b *bookBuildCmd) Run(c *cli) error {
 
 type bookCheckCmd struct {
 	bookFlags
-	Gonb bool `help:"Run the cells through Jupyter and gonb."`
+	Gonb bool `help:"Run the cells through Jupyter and gonb." xor:"kernel"`
+	Live bool `help:"Run the cells through the live kernel, which needs neither Go nor Jupyter." xor:"kernel"`
 }
 
 func (b *bookCheckCmd) Run(c *cli) error {
+	options := chapters.CheckOptions{Gonb: b.Gonb}
+	if b.Live {
+		self, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		options.Live = []string{self, "kernel"}
+	}
 	return b.with(c, func(ctx context.Context, book *chapters.Book) error {
-		return book.Check(ctx, chapters.CheckOptions{Gonb: b.Gonb}, b.Chapters...)
+		return book.Check(ctx, options, b.Chapters...)
 	})
 }
 

@@ -17,6 +17,7 @@ type cli struct {
 	Inspect inspectCmd `cmd:"" help:"Show the PTX, SASS, resources and occupancy of the kernels in a file, with no GPU."`
 	Book    bookCmd    `cmd:"" help:"Build the book's notebooks, or check them."`
 	Lab     labCmd     `cmd:"" help:"Open the book in JupyterLab, setting up whatever is missing."`
+	Kernel  kernelCmd  `cmd:"" help:"Be the Jupyter kernel \"weft (live)\". Jupyter runs this itself."`
 	Bench   benchCmd   `cmd:"" help:"Time weft on the default device, beside PyTorch if asked."`
 	Setup   setupCmd   `cmd:"" help:"Find or install the CUDA compiler, the notebook kernel and JupyterLab."`
 	Doctor  doctorCmd  `cmd:"" help:"Try the driver, the compiler and Jupyter, and say how to fix what is missing."`

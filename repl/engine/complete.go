@@ -25,6 +25,7 @@ func (s *Session) Complete(text string) (word string, names []string) {
 		return word, nil
 	}
 	if operand, ok := strings.CutSuffix(before, "."); ok {
+		defer s.assume(operand)()
 		names = s.membersOf(lastOperand(operand))
 	} else {
 		names = slices.Concat(slices.Collect(maps.Keys(s.scope.names)), types.Universe.Names())

@@ -59,6 +59,21 @@ func (s *Session) Define(name string, value any) error {
 	return s.runError(ready.run(context.Background(), s, nil))
 }
 
+// Forget removes variables, functions, types or imports. Code that uses one keeps it.
+func (s *Session) Forget(names ...string) error {
+	gone := map[string]*binding{}
+	for _, name := range names {
+		if gone[name] = (&binding{id: -1}); s.scope.names[name] == nil {
+			return fmt.Errorf("nothing is called %s", name)
+		}
+	}
+	s.scope = s.scope.with(gone) // which drops their declarations, and copies the names
+	for name := range gone {
+		delete(s.scope.names, name)
+	}
+	return nil
+}
+
 // valuesOf returns the values of the variables among some bindings, and of those that their declarations use.
 func (s *Session) valuesOf(bindings map[string]*binding) (values []any) {
 	seen := map[*binding]bool{}

@@ -15,34 +15,47 @@ func cudaCommand() command {
 		name: "cuda", argument: "[FILE|CODE]", summary: "compile CUDA C++, a variable for each kernel; alone, it reads up to :end",
 		takesCUDA: true, replayed: true, complete: completePath,
 		run: func(_ context.Context, sh *Shell, argument engine.Input) error {
-			m, err := compile(argument.Text)
-			if err != nil {
-				return err
-			}
-			if err := sh.Session.Define("kernels", m); err != nil {
-				return fmt.Errorf("%w, and :cuda needs it; use cudakern.Compile instead", err)
-			}
-			var lines []string
-			for _, name := range m.Kernels() {
-				line := m.Kernel(name).String()
-				if sh.Session.Define(name, m.Kernel(name)) != nil {
-					line += fmt.Sprintf("\n    is kernels.Kernel(%q), since that name is not free in Go", name)
-				}
-				lines = append(lines, line)
-			}
-			if lines == nil {
-				lines = []string{`no plain kernel; an instance of a template is kernels.Kernel("name<16>")`}
-			}
-			say("%s", strings.TrimSpace(m.Warnings()+"\n"+strings.Join(lines, "\n")))
-			return nil
+			return sh.defineKernels(argument.Text)
 		},
 	}
+}
+
+// CompileCUDA does what :cuda does with some CUDA C++.
+func (sh *Shell) CompileCUDA(source string) error {
+	err := sh.defineKernels(source + "\n" + endMark)
+	if err == nil {
+		sh.replay = append(sh.replay, ":cuda\n"+strings.TrimSpace(source)+"\n"+endMark)
+	}
+	return err
+}
+
+func (sh *Shell) defineKernels(argument string) error {
+	m, err := compile(argument)
+	if err != nil {
+		return err
+	}
+	if err := sh.Session.Define("kernels", m); err != nil {
+		return fmt.Errorf("%w, and :cuda needs it; use cudakern.Compile instead", err)
+	}
+	var lines []string
+	for _, name := range m.Kernels() {
+		line := m.Kernel(name).String()
+		if sh.Session.Define(name, m.Kernel(name)) != nil {
+			line += fmt.Sprintf("\n    is kernels.Kernel(%q), since that name is not free in Go", name)
+		}
+		lines = append(lines, line)
+	}
+	if lines == nil {
+		lines = []string{`no plain kernel; an instance of a template is kernels.Kernel("name<16>")`}
+	}
+	say("%s", strings.TrimSpace(m.Warnings()+"\n"+strings.Join(lines, "\n")))
+	return nil
 }
 
 // compile compiles the argument of a command that takes CUDA C++.
 func compile(argument string) (*cudakern.Module, error) {
 	if isFileName(argument) {
-		return cudakern.CompileFile(pathOf(argument))
+		return cudakern.CompileFile(Path(argument))
 	}
 	return cudakern.Compile(strings.TrimSuffix(argument, endMark) + "\n")
 }
@@ -75,4 +88,11 @@ func (c *cudaLines) add(line string) (finished bool) {
 	}
 	code := commentOrLiteral.ReplaceAllString(strings.Join(c.lines, "\n"), "")
 	return strings.Contains(code, "{") && strings.Count(code, "{") <= strings.Count(code, "}")
+}
+
+var mainFunction = regexp.MustCompile(`\b(int|auto)\s+main\s*\(`)
+
+// HasMain reports whether some CUDA C++ is a whole program.
+func HasMain(source string) bool {
+	return mainFunction.MatchString(commentOrLiteral.ReplaceAllString(source, " "))
 }

@@ -15,8 +15,15 @@ func say(format string, args ...any) {
 	show.Emit(show.Output{Text: strings.TrimRight(fmt.Sprintf(format, args...), "\n")})
 }
 
-// display shows the values of an expression: on one line if they are several and each fits one.
+// display shows the values of an expression.
 func display(values []any) {
+	for _, o := range outputsOf(values) {
+		show.Emit(o)
+	}
+}
+
+// outputsOf puts values on one line if they are several and each fits one.
+func outputsOf(values []any) (outputs []show.Output) {
 	if len(values) == 2 { // a launch's report lists the findings that are also its error
 		launch, _ := values[0].(*report.Report)
 		if err, _ := values[1].(error); launch != nil && errors.As(err, new(report.Finding)) {
@@ -29,17 +36,16 @@ func display(values []any) {
 			texts = append(texts, text(v, maxElements))
 		}
 		if line := strings.Join(texts, ", "); !strings.Contains(line, "\n") {
-			say("%s", line)
-			return
+			return []show.Output{{Text: line}}
 		}
 	}
 	for _, v := range values {
 		if brief, ok := abridged(v, maxElements); ok {
-			say("%s", brief)
-		} else {
-			show.Value(v)
+			v = show.Output{Text: brief}
 		}
+		outputs = append(outputs, show.Of(v))
 	}
+	return outputs
 }
 
 const maxElements = 1000

@@ -38,7 +38,7 @@ func exerciseCommand() command {
 				present(e)
 				return nil
 			}
-			if err := create(pathOf(file), e.Starter); err != nil {
+			if err := create(Path(file), e.Starter); err != nil {
 				return err
 			}
 			say("Edit it, and then :check %s %s", e.Name, file)
@@ -89,7 +89,7 @@ func checkCommand() command {
 			case isFile && e.Func != "" && token.IsIdentifier(answer):
 				function, answer = answer, ""
 			case isFile:
-				file = pathOf(answer)
+				file = Path(answer)
 				if answer, err = readAnswer(file); err != nil {
 					return err
 				}

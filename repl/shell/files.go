@@ -26,7 +26,7 @@ func loadCommand() command {
 			}
 			sh.loading++
 			defer func() { sh.loading-- }()
-			path := pathOf(argument.Text)
+			path := Path(argument.Text)
 			text, err := os.ReadFile(path)
 			if err == nil {
 				err = sh.Run(ctx, path, bytes.NewReader(text), nil)
@@ -43,7 +43,7 @@ func saveCommand() command {
 	return command{
 		name: "save", argument: "FILE", summary: "write the inputs that succeeded, for :load or weft run", complete: completePath,
 		run: func(_ context.Context, sh *Shell, argument engine.Input) error {
-			path, err := filepath.Abs(pathOf(argument.Text))
+			path, err := filepath.Abs(Path(argument.Text))
 			if err != nil {
 				return err
 			}
@@ -60,8 +60,8 @@ func saveCommand() command {
 	}
 }
 
-// pathOf reads a file's name as people type it: in quotes or not, and with ~ for their home.
-func pathOf(text string) string {
+// Path reads a file's name as people type it: in quotes or not, and with ~ for their home.
+func Path(text string) string {
 	text = strings.Trim(text, `"'`)
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(text, "~/") {
 		return home + text[1:]
@@ -71,7 +71,7 @@ func pathOf(text string) string {
 
 func completePath(word string) (paths []string) {
 	dir, _ := filepath.Split(word)
-	entries, _ := os.ReadDir(pathOf(dir) + ".") // a folder that cannot be read has nothing to offer
+	entries, _ := os.ReadDir(Path(dir) + ".") // a folder that cannot be read has nothing to offer
 	for _, entry := range entries {
 		if paths = append(paths, dir+entry.Name()); entry.IsDir() {
 			paths[len(paths)-1] += "/"

@@ -33,7 +33,7 @@ func New(options engine.Options) (*Shell, error) {
 func (sh *Shell) Run(ctx context.Context, name string, r io.Reader, then func()) error {
 	for chunk, err := range chunks(ctx, name, r) {
 		if err == nil {
-			err = sh.run(ctx, chunk)
+			err = sh.run(ctx, chunk, display)
 		}
 		if then != nil {
 			then()
@@ -45,9 +45,10 @@ func (sh *Shell) Run(ctx context.Context, name string, r io.Reader, then func())
 	return nil
 }
 
-func (sh *Shell) run(ctx context.Context, in engine.Input) error {
+// run takes one command, or some Go whose values go to shown.
+func (sh *Shell) run(ctx context.Context, in engine.Input, shown func([]any)) error {
 	if !IsCommand(in.Text) {
-		err := sh.eval(ctx, in, func(work engine.Work) { display(work.Run()) })
+		err := sh.eval(ctx, in, func(work engine.Work) { shown(work.Run()) })
 		if err == nil && strings.TrimSpace(in.Text) != "" && in.Text != endOfProgram {
 			if sh.replay = append(sh.replay, in.Text); engine.StartsProgram(in.Text) {
 				sh.replay = append(sh.replay, endOfProgram)

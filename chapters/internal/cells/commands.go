@@ -10,23 +10,17 @@ import (
 	"strings"
 
 	"github.com/weft/weft/chapters/internal/runner"
+	"github.com/weft/weft/jupyter/magic"
 )
-
-// commentPrefix lets a command be written as a Go comment.
-const commentPrefix = "//gonb:"
-
-func isCommand(line string) bool {
-	line = strings.TrimPrefix(line, commentPrefix)
-	return len(line) > 1 && (line[0] == '%' || line[0] == '!')
-}
 
 // commands fills in the cell's steps, and returns the rest as Go, or "" if nothing is left.
 func (s *Session) commands(c *Cell, at token.Position, lines []string, statement string) (string, error) {
 	fail := func(i int, err error) (string, error) {
 		return "", fmt.Errorf("%s:%d: %w", at.Filename, at.Line+i, err)
 	}
-	if IsSpecial(lines[0]) {
-		step, err := special(split(strings.TrimPrefix(lines[0], commentPrefix)), lines[1:])
+	if magic.IsSpecial(lines[0]) {
+		command, _ := magic.Command(lines[:1], 0)
+		step, err := special(magic.Words(command), lines[1:])
 		if err != nil {
 			return fail(0, err)
 		}
@@ -39,7 +33,7 @@ func (s *Session) commands(c *Cell, at token.Position, lines []string, statement
 	for i := 0; i < len(lines); i++ {
 		line, first := lines[i], i
 		switch isPackage := strings.HasPrefix(line, "package"); {
-		case !isCommand(line) && !isPackage:
+		case !magic.IsCommand(line) && !isPackage:
 			code[i], hasGo = line, hasGo || strings.TrimSpace(line) != ""
 			continue
 		case insideText(code[:i]):
@@ -47,20 +41,17 @@ func (s *Session) commands(c *Cell, at token.Position, lines []string, statement
 		case isPackage:
 			continue
 		}
-		command := strings.TrimPrefix(line, commentPrefix)
-		for strings.HasSuffix(command, `\`) && i+1 < len(lines) {
-			i++
-			command = command[:len(command)-1] + " " + strings.TrimPrefix(lines[i], commentPrefix)
-		}
+		var command string
 		var err error
-		switch words := split(command[1:]); {
+		command, i = magic.Command(lines, i)
+		switch words := magic.Words(command[1:]); {
 		case len(words) == 0:
 			err = errors.New("the command is empty")
 		case strings.HasPrefix(command, "!*"):
 			err = errors.New("!* works in gonb's own folder, which a chapter cannot rely on")
 		case command[0] == '!':
 			c.Steps = append(c.Steps, runner.Step{Kind: runner.Shell, Args: []string{"/bin/bash", "-c", strings.TrimSpace(command[1:])}})
-		case OpensMain(line):
+		case magic.OpensMain(line):
 			code[first], closing, c.Args = "func main() { flag.Parse(); "+statement, "}", words[1:]
 			hasGo = hasGo || statement != ""
 		case words[0] == "exec" && len(words) > 1:
@@ -93,13 +84,11 @@ func (s *Session) configure(c *Cell, words []string) error {
 			}
 		}
 	case name == "env":
-		if len(args) == 1 && strings.Index(args[0], "=") > 1 {
-			args = strings.SplitN(args[0], "=", 2)
+		variable, value, err := magic.Env(args)
+		if err != nil {
+			return err
 		}
-		if len(args) != 2 {
-			return errors.New("%env takes a name and a value")
-		}
-		c.Steps = append(c.Steps, runner.Step{Kind: runner.Env, Args: args})
+		c.Steps = append(c.Steps, runner.Step{Kind: runner.Env, Args: []string{variable, value}})
 	case strings.HasPrefix(name, "%"):
 		return fmt.Errorf("%%%s works only as a cell's first line", name)
 	default:
@@ -145,16 +134,6 @@ func insideText(lines []string) (inside bool) {
 			return inside
 		}
 	}
-}
-
-// split cuts a command into words. Double quotes keep spaces, and inside them a backslash escapes.
-func split(command string) (words []string) {
-	const quoted = `"(?:[^"\\]|\\.)*"?`
-	unescape := strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\"`, `"`, `\\`, `\`, `\`, "", `"`, "")
-	for _, word := range regexp.MustCompile(`(?:[^\s"]|`+quoted+`)+`).FindAllString(command, -1) {
-		words = append(words, regexp.MustCompile(quoted).ReplaceAllStringFunc(word, unescape.Replace))
-	}
-	return words
 }
 
 // WithoutNotices removes the lines with which gonb confirms a command. They are the kernel's words, not a result.

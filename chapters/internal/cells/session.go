@@ -59,14 +59,3 @@ func Hash(parts ...any) string {
 	}
 	return fmt.Sprintf("%.12x", sha256.Sum256(data))
 }
-
-// OpensMain reports whether a line is one after which gonb puts the rest of the cell in func main.
-func OpensMain(line string) bool {
-	words := strings.Fields(strings.TrimPrefix(line, commentPrefix))
-	return isCommand(line) && (words[0] == "%%" || words[0] == "%main")
-}
-
-// IsSpecial reports whether a cell's first line makes it something other than Go, as %%writefile does.
-func IsSpecial(line string) bool {
-	return strings.HasPrefix(strings.TrimPrefix(line, commentPrefix), "%%") && !OpensMain(line)
-}
