@@ -14,6 +14,7 @@ type mode uint8
 const (
 	inference mode = 1 << iota
 	checkingNaN
+	allowingTF32
 )
 
 func modeOf(inputs []value) (m mode) {

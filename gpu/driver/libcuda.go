@@ -17,6 +17,7 @@ type libcuda struct {
 	alloc, free, memoryInfo, allocHost, freeHost                     dynlib.Func
 	upload, download, uploadAsync, downloadAsync, copyAsync          dynlib.Func
 	load, unload, function, global, setAttribute, occupancy          dynlib.Func
+	encodeTensorMap                                                  dynlib.Func
 	launch, launchCooperative                                        dynlib.Func
 	newStream, streamWait, streamSynchronize, destroyStream          dynlib.Func
 	newEvent, recordEvent, eventSynchronize, eventTime, destroyEvent dynlib.Func
@@ -43,7 +44,8 @@ var loadLibcuda = sync.OnceValues(func() (*libcuda, error) {
 		load: f("cuModuleLoadData"), unload: f("cuModuleUnload"), function: f("cuModuleGetFunction"), global: f("cuModuleGetGlobal_v2"),
 		launch: f("cuLaunchKernel"), launchCooperative: f("cuLaunchCooperativeKernel"),
 		setAttribute: f("cuFuncSetAttribute"), occupancy: f("cuOccupancyMaxActiveBlocksPerMultiprocessor"),
-		newStream: f("cuStreamCreate"), streamWait: f("cuStreamWaitEvent"),
+		encodeTensorMap: f("cuTensorMapEncodeTiled"),
+		newStream:       f("cuStreamCreate"), streamWait: f("cuStreamWaitEvent"),
 		streamSynchronize: f("cuStreamSynchronize"), destroyStream: f("cuStreamDestroy_v2"),
 		newEvent: f("cuEventCreate"), recordEvent: f("cuEventRecord"), eventSynchronize: f("cuEventSynchronize"),
 		eventTime: f("cuEventElapsedTime"), destroyEvent: f("cuEventDestroy_v2"),

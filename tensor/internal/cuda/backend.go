@@ -24,6 +24,7 @@ type Backend struct {
 
 	mu      sync.RWMutex
 	kernels map[string]func() (*kernel, error)
+	maps    tensorMaps
 }
 
 // kernel is a loaded Recipe.
@@ -96,7 +97,9 @@ func (b *Backend) load(r Recipe) (*kernel, error) {
 func (b *Backend) build(r Recipe) (*kernel, error) {
 	request, name := r.Request()
 	k := &kernel{id: evidence.Kernel{Recipe: r.String(), Digest: r.Digest()}}
-	request.Target = b.Target
+	if request.Target = b.Target; r.Hopper {
+		request.Target = "sm_90a"
+	}
 	if b.Device.Properties().Simulated {
 		request.Options = append(request.Options, "-lineinfo") // for the line of any finding
 	}
@@ -114,6 +117,9 @@ func (b *Backend) build(r Recipe) (*kernel, error) {
 	k.main.total, k.finish.total = &b.Launches, &b.Launches
 	if k.main.function, err = module.Function(name); err == nil && r.Fused != nil && len(r.Fused.Folds) > 0 {
 		k.finish.function, err = module.Function("finish")
+	}
+	if err == nil && r.Shared > 0 {
+		err = k.main.function.AllowShared(r.Shared)
 	}
 	return k, err
 }

@@ -2,9 +2,11 @@ package cuda
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/weft/weft/gpu/kernels"
 	"github.com/weft/weft/gpu/nvrtc"
@@ -20,6 +22,9 @@ type Recipe struct {
 	// and REAL as the type that that is computed in.
 	Name    string      `json:",omitempty"`
 	Element graph.DType `json:",omitempty"`
+	Defines string      `json:",omitempty"` // more macros, such as "TILE=64 CAUSAL=1"
+	Shared  int         `json:",omitempty"` // the most dynamic shared memory that a launch will ask for, if that passes 48 KiB
+	Hopper  bool        `json:",omitempty"` // it is for sm_90a
 }
 
 // RecipeOf returns the recipe of a fused kernel.
@@ -48,7 +53,8 @@ func (r Recipe) String() string {
 func (r Recipe) appendKey(key []byte) []byte {
 	switch {
 	case r.Fused == nil:
-		return append(append(key, 'h', byte(r.Element)), r.Name...)
+		key = binary.AppendUvarint(append(key, 'h', byte(r.Element)), uint64(r.Shared))
+		return append(append(append(key, r.Name...), ' '), r.Defines...)
 	case r.Wide:
 		return r.Fused.AppendKey(append(key, 'w'))
 	}
@@ -73,6 +79,9 @@ func (r Recipe) Request() (request nvrtc.Request, entry string) {
 	} else {
 		entry, request.Source = r.Name, kernels.File(r.Name+".cu")
 		options = append(options, "-DELEMENT="+typeNames[r.Element], "-DREAL="+typeNames[r.Element.Class()])
+		for define := range strings.FieldsSeq(r.Defines) {
+			options = append(options, "-D"+define)
+		}
 	}
 	request.Name, request.Options, request.Headers = entry+".cu", options, kernels.Headers(request.Source)
 	return request, entry
