@@ -3,7 +3,7 @@ package nn
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"math"
 
 	"github.com/weft/weft/tensor"
 )
@@ -31,9 +31,17 @@ func NewSelfAttention(width, heads int, settings Heads) *SelfAttention {
 		fail(op, "%d heads cannot share %d groups of keys and values evenly", heads, groups)
 	}
 	return &SelfAttention{
-		In: NewLinear(width, (heads+2*groups)*size), Out: NewLinear(width, width),
+		In: projection(width, (heads+2*groups)*size), Out: projection(width, width),
 		heads: heads, groups: groups, attend: tensor.Attend{Causal: settings.Causal},
 	}
+}
+
+// projection returns a Linear layer that keeps its input's variance. NewLinear doubles it, for a ReLU to halve, and the
+// scores would start with four times the variance that their scale is meant for.
+func projection(inputs, outputs int) *Linear {
+	l := NewLinear(inputs, outputs)
+	l.Weight.Set(l.Weight.Mul(math.Sqrt2 / 2))
+	return l
 }
 
 func headSize(op string, width, heads int) int {
@@ -77,9 +85,7 @@ func (a *SelfAttention) Extend(x *tensor.Tensor, cache *Cache) *tensor.Tensor {
 }
 
 // Parameters returns those of In and Out.
-func (a *SelfAttention) Parameters() []*tensor.Tensor {
-	return slices.Concat(a.In.Parameters(), a.Out.Parameters())
-}
+func (a *SelfAttention) Parameters() []*tensor.Tensor { return ParametersOf(a) }
 
 func (a *SelfAttention) String() string {
 	return fmt.Sprintf("SelfAttention(%d, %d)", a.Out.Weight.Dim(0), a.heads)

@@ -1,6 +1,10 @@
 package nn
 
-import "github.com/weft/weft/tensor"
+import (
+	"slices"
+
+	"github.com/weft/weft/tensor"
+)
 
 // Cache is what one attention layer remembers of the positions that it has seen, so that generating a token costs
 // one pass over them and no more. The zero Cache is empty. Adding to it copies what it holds only when that has
@@ -33,6 +37,9 @@ func (c *Cache) Append(x *tensor.Tensor) *tensor.Tensor {
 		fail("Cache", "the cache is nil; make one for each layer with new(nn.Cache)")
 	case c.held == nil:
 		c.held = x.Slice(-2, 0, 0)
+	case !slices.Equal(c.held.Slice(-2, 0, 0).Shape(), x.Slice(-2, 0, 0).Shape()) || c.held.DType() != x.DType():
+		fail("Cache", "it holds %v %v and was given %v %v; another batch, type or layer needs a new cache",
+			c.held.DType(), c.held.Shape(), x.DType(), x.Shape())
 	}
 	c.held.Set(c.held.Append(-2, x))
 	return c.Held()
