@@ -104,9 +104,9 @@ func (k *kernel) runWithMain(ctx context.Context, e *execution, c cell, main int
 		}
 	}
 	words := magic.Words(opener.text)
-	declarations, body := c.lines[:opener.line], slices.Concat([]string{"func main() {"}, c.lines[opener.line+1:], []string{"}"})
+	declarations, body := c.lines[:opener.line], slices.Concat([]string{"func() {"}, c.lines[opener.line+1:], []string{"}()"})
 	if words[0] == "%exec" && len(words) > 1 {
-		declarations, body, words = c.lines, []string{"func main() { " + words[1] + "() }"}, words[1:]
+		declarations, body, words = c.lines, []string{words[1] + "()"}, words[1:]
 	}
 	if err := k.runGo(ctx, e, 0, declarations); err != nil {
 		return err

@@ -45,6 +45,7 @@ func TestFailuresKeepTheKernel(t *testing.T) {
 	n.expect("<-make(chan int)", "! error: .*deadlock")
 	n.expect("flag.Parse()", "^$")
 	n.expect("%%\nfmt.Println(1)\nundefined()", `^! error: undefined: undefined .*:3:1`)
+	n.expect("func main() {\n\tundefined()\n}", `^! error: undefined: undefined .*:2:2`)
 	n.expect("fmt.Println(1)\n%nope", `^1\n! error: the live kernel has no %nope.*:2:1`)
 	n.expect("%%time\n1", "! error: .*:time CODE")
 	n.expect("1\n%%cuda", "! error: %%cuda works only as a cell's first line")
@@ -69,6 +70,21 @@ func TestGonbCells(t *testing.T) {
 	n.expect("%%script tr a-z A-Z\nloud", "^LOUD\n$")
 	n.expect("!mkdir sub\n%cd sub\n!ls ..", "/sub\na b.txt\nsub\n$")
 	n.expect("%help", "%%cuda.*:inspect")
+}
+
+func TestKeptResults(t *testing.T) {
+	n := start(t, "WEFT_CACHE="+t.TempDir())
+	const call = "keep.Tensor(ones, 2).Sum().Item()"
+	n.expect("const k = 1\nfunc scale() float64 { return k }\nfunc ones(n int) *tensor.Tensor { fmt.Println(`run`); return tensor.Ones(n).Mul(scale()) }", "^$")
+	n.expect(call, "^run\n2\n$")
+	n.expect("%%\nfmt.Println("+call+")", "^2\n$")
+	n.expect("func scale() float64 { return 2 * k }\n"+call, "^run\n4\n$")
+	n.expect("const k = 5\nfunc other() {}\n"+call, "run.*not kept.* k.*\n4\n") // scale still has the earlier k
+	n.expect("func scale() float64 { return 2 * k }\n"+call, "^run\n20\n$")
+	n.expect("v := 1.0\nfunc scale() float64 { return v }", "^$")
+	n.expect(call, `not kept: the function uses the variable v.*In\[\d\]:2`)
+	n.expect("func scale() float64 { return float64(os.Getpid()) }\n"+call, "not kept: what os.Getpid gives")
+	n.expect("keep.Tensor(func() *tensor.Tensor { return tensor.Ones(1).Mul(v) }).Item()", "not kept: .*func NAME")
 }
 
 func TestInput(t *testing.T) {

@@ -35,9 +35,7 @@ func TestKernelCells(t *testing.T) {
 	onGPUs(t, func(t *testing.T, device, labelled string) {
 		n := start(t, device)
 		n.expect("x := tensor.Arange(32).As(tensor.Float32).Add(1)\ntensor.Eval(x)", "^$")
-		if got := label(n.expect(scaleCell, "scale")); !strings.HasPrefix(got, "[compiled-only") {
-			t.Errorf("compiling is labelled %q", got)
-		}
+		n.expect(scaleCell, "scale")
 		n.expect("func triple() { scale.Launch(cudakern.Grid(1), cudakern.Block(32), x, 3) }\ntriple()\nshow.Value(`after`)", "^scaled by 3\nafter\n$")
 		n.expect("runtime.GC()\ntensor.Zeros(32).Add(7).Sum().Item()", "^224\n$")
 		n.expect(strings.Replace(scaleCell, "*=", "+=", 1), "scale")

@@ -203,6 +203,7 @@ func (d *declarations) run(ctx context.Context, s *Session, _ Handler) error {
 		return err
 	}
 	s.scope = d.after
+	s.publish()
 	if len(d.next) > 0 {
 		var variables []types.Object
 		for _, name := range d.after.variables() {

@@ -13,5 +13,6 @@
 //
 // Read session.go first. An input is cut into items (split.go), which are ordered into steps (plan.go): runs of
 // declarations (declare.go, dependents.go, waiting.go) or of statements (statements.go). Each step is type-checked as a
-// package of its own (check.go) against the names so far (scope.go), and run by internal/vm.
+// package of its own (check.go) against the names so far (scope.go), and run by internal/vm. Code that is
+// still being typed is looked at in complete.go, inspect.go and typing.go.
 package engine

@@ -13,7 +13,8 @@ import (
 // goes to result, which runs as the user's code does.
 func (sh *Shell) RunCell(ctx context.Context, cell engine.Input, result func(show.Output)) error {
 	lines := strings.Split(cell.Text, "\n")
-	done := 0
+	var follower Lines
+	done, inCommand, hasMain := 0, false, false
 	runTo := func(end int, shown func([]any)) error {
 		in := engine.Input{Name: cell.Name, Line: cell.Line + done, Text: strings.Join(lines[done:end], "\n")}
 		if done = end; strings.TrimSpace(in.Text) == "" {
@@ -21,12 +22,14 @@ func (sh *Shell) RunCell(ctx context.Context, cell engine.Input, result func(sho
 		} else if ctx.Err() != nil {
 			return engine.ErrInterrupted
 		}
+		if hasMain && !IsCommand(in.Text) && !follower.open { // as a program, whose main does not wait for a missing name
+			in.Text += "\npackage main"
+		}
 		return sh.run(ctx, in, shown)
 	}
-	var follower Lines
-	inCommand := false
 	for i, line := range lines {
 		var err error
+		hasMain = hasMain || !follower.open && strings.HasPrefix(line, "func main(")
 		if !follower.open && IsCommand(line) {
 			inCommand, err = true, runTo(i, display)
 		}

@@ -37,14 +37,17 @@ type declaration struct {
 }
 
 func locate(v reflect.Value) (*function, error) {
+	if session := packed.Interpreter.Load(); session != nil {
+		return interpreted(session.Files(v.Interface()))
+	}
 	running := runtime.FuncForPC(v.Pointer())
 	name := running.Name()
 	file, line := running.FileLine(running.Entry())
 	folders := strings.LastIndex(name, "/") + 1
 	pkg, _, _ := strings.Cut(name[folders:], ".")
 	f := &function{pkg: name[:folders] + pkg, fset: token.NewFileSet(), declared: map[string][]declaration{}}
-	if _, known := sealedPackage(f.pkg); known || f.pkg == "reflect" || strings.Contains(f.pkg, "/ixgo") || strings.HasSuffix(name, "-fm") {
-		return nil, errors.New("the function must be a func of your own in a compiled program, and not a method; at the prompt, a variable keeps a result")
+	if _, known := sealedPackage(f.pkg); known || f.pkg == "reflect" || strings.HasSuffix(name, "-fm") {
+		return nil, errors.New("the function must be a func of your own, and not a method")
 	}
 	files, err := f.parse(file)
 	if err != nil {
@@ -67,6 +70,25 @@ func locate(v reflect.Value) (*function, error) {
 		return nil, fmt.Errorf("%d plain functions start at %s:%d; give this one a line of its own, and no type parameters", len(found), filepath.Base(file), line)
 	}
 	f.declaration = found[0]
+	return f, nil
+}
+
+// interpreted finds a function that starts the first of some files. It is given no package, so that no argument's type
+// is followed: a value may have a type that has since been declared again.
+func interpreted(sources []string) (*function, error) {
+	if sources == nil {
+		return nil, errors.New("at the prompt and in the live kernel, the function must be one that func NAME declared, with no type parameters")
+	}
+	f := &function{fset: token.NewFileSet(), declared: map[string][]declaration{}}
+	for i, source := range sources {
+		file, err := parser.ParseFile(f.fset, "", source, 0)
+		if err != nil {
+			return nil, err
+		}
+		if f.index(declaration{file, file, []byte(source)}); i == 0 {
+			f.declaration = declaration{file.Decls[len(file.Imports)], file, []byte(source)}
+		}
+	}
 	return f, nil
 }
 

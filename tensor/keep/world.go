@@ -34,6 +34,9 @@ var libraryDigest = sync.OnceValues(func() (string, error) {
 	if packed.Source != "" {
 		return "", nil // every cell is in this one binary, and its results go when the run ends
 	}
+	if session := packed.Interpreter.Load(); session != nil {
+		return session.Library()
+	}
 	_, here, _, _ := runtime.Caller(0)
 	root, sum := filepath.Join(here, "..", "..", ".."), sha256.New()
 	add := func(path string, entry fs.DirEntry, err error) error {
