@@ -63,6 +63,9 @@ func (v value) lookUp(op string, axis int, index *Tensor, repeats repetition) va
 	check(op, err)
 	check(op, graph.Bound(out))
 	return v.derive(op, out, func(g value) value {
+		if sums, ok := g.widen().addRows(op, axis, index, old[axis], repeats); ok {
+			return sums.cast(g.DType)
+		}
 		lined := g.widen().reshape(resized(old, axis, index.Len()))
 		return lined.addUp(op, axis, index.Flatten(), old[axis], repeats).cast(g.DType)
 	})
@@ -73,6 +76,9 @@ func (v value) lookUp(op string, axis int, index *Tensor, repeats repetition) va
 // sort, each group is summed in a tree, and the totals, whose places are distinct, are stored.
 func (v value) addUp(op string, axis int, index *Tensor, size int, repeats repetition) value {
 	v.mode |= index.peek(op).mode
+	if sums, ok := v.addRows(op, axis, index, size, repeats); ok {
+		return sums
+	}
 	last, n := len(v.Shape)-1, index.Len()
 	terms, places := value{Node: v.Node}, index
 	var restarts *Tensor
@@ -94,6 +100,21 @@ func (v value) addUp(op string, axis int, index *Tensor, size int, repeats repet
 	sums, err = graph.Put(sums, places.value.Node, size)
 	check(op, err)
 	return v.derive(op, value{Node: sums}.moved(last, axis).Node, func(g value) value { return g.lookUp(op, axis, index, repeats) })
+}
+
+// addRows is addUp by a backend's own kernels, if it has any for the case. The index may have any shape, so a gradient
+// need not be reshaped first, which would evaluate it.
+func (v value) addRows(op string, axis int, index *Tensor, size int, repeats repetition) (sums value, ok bool) {
+	if axis != 0 || repeats == distinct {
+		return value{}, false
+	}
+	places := index.peek(op)
+	v.mode |= places.mode
+	out, err := graph.AddRows(v.Node, places.Node, size)
+	if check(op, err); out == nil {
+		return value{}, false
+	}
+	return v.derive(op, out, func(g value) value { return g.lookUp(op, 0, index, repeats) }), true
 }
 
 // Select returns the slices of t that an integer tensor numbers along an axis: Select(0, rows) is NumPy's t[rows]. The

@@ -2,6 +2,9 @@ package tensor
 
 import (
 	"slices"
+
+	"github.com/weft/weft/autograd"
+	"github.com/weft/weft/tensor/internal/graph"
 )
 
 // LayerNorm returns (t - mean) / Sqrt(variance + epsilon) · weight + bias, with the mean and the biased variance taken
@@ -39,18 +42,39 @@ func (n norm) apply(t, weight, bias *Tensor) *Tensor {
 		}
 		in[i+1] = v.cast(in[0].DType.Class())
 	}
-	return n.composed(in)
+	fast := &graph.Norm{Centred: n.centred, Epsilon: n.epsilon, In: in[0].Node, Weight: in[1].Node, Bias: in[2].Node}
+	recorded := modeOf(in)&inference == 0 && slices.ContainsFunc(in, func(v value) bool { return v.history != nil })
+	out, err := fast.Run(&addOp.Op, recorded)
+	if check(n.op, err); out == nil {
+		return n.composed(in)
+	}
+	return record(n.op, out, in, keepOperands, func(s autograd.Step[*Tensor]) []*Tensor {
+		if s.Recording {
+			return n.composedBack(s, fast.Weight != nil)
+		}
+		return n.fusedBack(s, fast)
+	}).tensor()
 }
 
-// composed is the definition, which also gives higher derivatives.
-func (n norm) composed(in []value) *Tensor {
-	x := in[0].widen().tensor()
-	last := len(in[0].Shape) - 1
-	totals, width := resized(in[0].Shape, last, 1), in[0].Shape[last]
+// rowMean is the mean along the last axis, which it keeps.
+func rowMean(x *Tensor) *Tensor {
+	shape := x.Shape()
+	return x.sumTo(resized(shape, len(shape)-1, 1)).Div(shape[len(shape)-1])
+}
+
+// normalised returns the rows before any weight or bias, and what each was multiplied by.
+func (n norm) normalised(v value) (rows, scale *Tensor) {
+	x := v.widen().tensor()
 	if n.centred {
-		x = x.Sub(x.sumTo(totals).Div(width))
+		x = x.Sub(rowMean(x))
 	}
-	y := x.Mul(x.Mul(x).sumTo(totals).Div(width).Add(n.epsilon).Rsqrt())
+	scale = rowMean(x.Mul(x)).Add(n.epsilon).Rsqrt()
+	return x.Mul(scale), scale
+}
+
+// composed is the definition.
+func (n norm) composed(in []value) *Tensor {
+	y, _ := n.normalised(in[0])
 	if in[1].Node != nil {
 		y = y.Mul(in[1].tensor())
 	}
@@ -58,4 +82,42 @@ func (n norm) composed(in []value) *Tensor {
 		y = y.Add(in[2].tensor())
 	}
 	return y.As(DType(in[0].DType))
+}
+
+// composedBack is norm_rows_back.cu in ops that can be differentiated again.
+func (n norm) composedBack(s autograd.Step[*Tensor], weighted bool) []*Tensor {
+	x, g := s.In[0].capture(n.op), s.Grad.capture(n.op).widen().tensor()
+	rows, scale := n.normalised(x)
+	h := g
+	if weighted {
+		h = g.Mul(s.In[1])
+	}
+	change := h.Sub(rows.Mul(rowMean(h.Mul(rows))))
+	if n.centred {
+		change = change.Sub(rowMean(h))
+	}
+	return []*Tensor{change.Mul(scale).As(DType(x.DType)), columnSums(g.Mul(rows).value), columnSums(g.value)}
+}
+
+// columnSums adds along every axis but the last. The sums stay pending, so that Backward computes those of all of a
+// network's norms together.
+func columnSums(v value) *Tensor {
+	last := len(v.Shape) - 1
+	return v.sum(append(slices.Repeat([]int{1}, last), v.Shape[last])).reshape(v.Shape[last:]).tensor()
+}
+
+func (n norm) fusedBack(s autograd.Step[*Tensor], fast *graph.Norm) []*Tensor {
+	var earlier *graph.Node
+	if t, ok := s.TakeEarlier(0); ok {
+		earlier = t.capture(n.op).Node
+	}
+	nodes, err := fast.Back(s.Grad.capture(n.op).Node, earlier, [3]bool{s.Needs(0), s.Needs(1), s.Needs(2)})
+	check(n.op, err)
+	grads := []*Tensor{value{Node: nodes[0]}.tensor(), nil, nil}
+	for i, partials := range nodes[1:] {
+		if partials != nil {
+			grads[i+1] = columnSums(value{Node: partials})
+		}
+	}
+	return grads
 }

@@ -1,29 +1,10 @@
-// Softmax of each row of a matrix, reading and writing it once. The compiler is given ELEMENT, the type stored, and
-// REAL, the type computed in.
+// Softmax of each row of a matrix, reading and writing it once.
 //
 // The composed form reads a row three times: for its maximum, its sum and the result. Here the threads along x keep the
 // row in their registers, kQuads quads each, and only the maximum and the sum pass between them.
-using Index = int;
-#include "elements.cuh"
-#include "quad.cuh"
+#include "row.cuh"
 
-using T = ELEMENT;
-using Real = REAL;
 constexpr int kQuads = 4;
-
-// across_row combines one value from each thread of a row, and gives all of them the result. A row has a power of two
-// of threads: part of a warp, or several whole ones. Every thread of the block must call it.
-template <class Combine>
-__device__ Real across_row(Real v, Real (&of_warp)[32], Combine combine) {
-  for (int apart = min(blockDim.x, 32) / 2; apart > 0; apart /= 2) v = combine(v, __shfl_xor_sync(~0u, v, apart));
-  int warps = blockDim.x / 32, first = threadIdx.y * warps;
-  if (warps <= 1) return v;
-  if (threadIdx.x % 32 == 0) of_warp[first + threadIdx.x / 32] = v;
-  __syncthreads();
-  v = of_warp[first + threadIdx.x % warps];
-  for (int apart = warps / 2; apart > 0; apart /= 2) v = combine(v, __shfl_xor_sync(~0u, v, apart));
-  return v;
-}
 
 extern "C" __global__ void __launch_bounds__(1024)
     softmax_rows(long long rows, int length, const T* __restrict__ in, T* __restrict__ out, bool aligned) {
@@ -47,7 +28,7 @@ extern "C" __global__ void __launch_bounds__(1024)
       x[q][k] = 4 * (q * blockDim.x + threadIdx.x) + k < length ? Real(loaded[q][k]) : -infinity;
       most = max(most, x[q][k]);  // this drops a NaN, which reaches the sum anyway
     }
-  most = across_row(most, maxima, [](Real a, Real b) { return max(a, b); });
+  most = row_max(most, blockDim.x, maxima);
   if (isinf(most)) most = 0;  // ∞ - ∞ would be NaN
 
   Real sum = 0;
@@ -55,7 +36,7 @@ extern "C" __global__ void __launch_bounds__(1024)
   for (int q = 0; q < kQuads; q++)
 #pragma unroll
     for (int k = 0; k < 4; k++) sum += x[q][k] = exp(x[q][k] - most);
-  Real scale = 1 / across_row(sum, sums, [](Real a, Real b) { return a + b; });
+  Real scale = 1 / row_sum(sum, blockDim.x, sums);
 
 #pragma unroll
   for (int q = 0; q < kQuads; q++) {

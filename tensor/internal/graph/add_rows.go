@@ -1,0 +1,37 @@
+package graph
+
+// RowAdder is a backend with kernels of its own for adding rows by index. Others use the composed form.
+type RowAdder interface {
+	// AddRows writes each row of out, as the sum of the rows of terms whose index numbers it. order sorts index.
+	AddRows(terms, index, order, out *Node) error
+}
+
+// AddRows returns so many slices along the first axis, each the sum of the slices of terms that an Int64 index sends
+// there, or nil if the backend has no kernel for that. terms' first axes are the index's. It never waits for the device.
+func AddRows(terms, index *Node, size int) (*Node, error) {
+	fast, ok := terms.Backend.(RowAdder)
+	if !ok || terms.Len() == 0 || size == 0 {
+		return nil, nil
+	}
+	if width := terms.Len() / index.Len(); width < 4 || width >= 1<<30 { // a thread takes four columns
+		return nil, nil
+	}
+	p, d := plain{backend: terms.Backend}, terms.DType
+	if f := terms.form.Load(); f.kind == cast && f.inputs[0].DType.Class() == d {
+		terms = f.inputs[0] // the kernel widens as it reads
+	}
+	out := p.empty(d, append([]int{size}, terms.Shape[len(index.Shape):]...)...)
+	terms, index = p.inOrder(terms), p.inOrder(index)
+	if p.err != nil {
+		return nil, p.err
+	}
+	index, err := Reshape(index, []int{index.Len()})
+	if err != nil {
+		return nil, err
+	}
+	order, err := Sort(index)
+	if err != nil {
+		return nil, err
+	}
+	return out, fast.AddRows(terms, index, order, out)
+}
