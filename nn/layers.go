@@ -2,7 +2,6 @@ package nn
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -20,72 +19,17 @@ func checkSizes(op string, sizes ...int) {
 	}
 }
 
-// Layer is a function of a tensor, with parameters to learn.
+// Layer is a function of a tensor, with parameters to learn. It is training unless its input is marked by Inference.
 type Layer interface {
 	Forward(x *tensor.Tensor) *tensor.Tensor
 	Parameters() []*tensor.Tensor
 }
 
-// Linear is the layer x·Weight + Bias.
-type Linear struct {
-	Weight *tensor.Tensor // [inputs outputs]
-	Bias   *tensor.Tensor // [outputs]
-}
-
-// NewLinear returns a Float32 layer on the default device. Its weights are uniform with variance 2/inputs, which keeps
-// activations at one scale from layer to layer under ReLU (He et al., 2015).
-func NewLinear(inputs, outputs int) *Linear {
-	if inputs < 1 || outputs < 1 {
-		fail("NewLinear", "%d inputs and %d outputs: both must be at least 1", inputs, outputs)
-	}
-	bound := math.Sqrt(6 / float64(inputs))
-	return &Linear{
-		Weight: tensor.Rand(inputs, outputs).Mul(2 * bound).Sub(bound).RequireGrad(),
-		Bias:   tensor.Zeros(outputs).RequireGrad(),
-	}
-}
-
-// Forward maps [… inputs] to [… outputs].
-func (l *Linear) Forward(x *tensor.Tensor) *tensor.Tensor {
-	y := x.MatMul(matching(l.Weight, x))
-	if l.Bias == nil {
-		return y
-	}
-	return y.Add(matching(l.Bias, x))
-}
-
-// With is Forward and then an activation.
-func (l *Linear) With(x *tensor.Tensor, a Activation) *tensor.Tensor { return a.F(l.Forward(x)) }
-
-// Parameters returns Weight and Bias.
-func (l *Linear) Parameters() []*tensor.Tensor { return ParametersOf(l) }
-
-func (l *Linear) String() string {
-	return fmt.Sprintf("Linear(%d, %d)", l.Weight.Dim(0), l.Weight.Dim(1))
-}
-
-// Activation is a layer with no parameters.
-type Activation struct {
-	Name string
-	F    func(*tensor.Tensor) *tensor.Tensor
-}
-
-// ReLU returns the layer of tensor's ReLU.
-func ReLU() Activation { return Activation{"ReLU", (*tensor.Tensor).ReLU} }
-
-// Tanh returns the layer of tensor's Tanh.
-func Tanh() Activation { return Activation{"Tanh", (*tensor.Tensor).Tanh} }
-
-// Sigmoid returns the layer of tensor's Sigmoid.
-func Sigmoid() Activation { return Activation{"Sigmoid", (*tensor.Tensor).Sigmoid} }
-
-// Forward applies F.
-func (a Activation) Forward(x *tensor.Tensor) *tensor.Tensor { return a.F(x) }
+// fixed is embedded in layers that learn nothing.
+type fixed struct{}
 
 // Parameters returns none.
-func (Activation) Parameters() []*tensor.Tensor { return nil }
-
-func (a Activation) String() string { return a.Name }
+func (fixed) Parameters() []*tensor.Tensor { return nil }
 
 // Sequential is layers applied in turn.
 type Sequential []Layer
@@ -102,10 +46,16 @@ func MLP(widths ...int) Sequential {
 	return s
 }
 
-// Forward applies each layer to the result of the one before.
+// Forward applies each layer to the result of the one before. A Linear and the Activation after it run as one op.
 func (s Sequential) Forward(x *tensor.Tensor) *tensor.Tensor {
-	for _, l := range s {
-		x = l.Forward(x)
+	for i := 0; i < len(s); i++ {
+		if l, ok := s[i].(*Linear); ok && i+1 < len(s) {
+			if a, ok := s[i+1].(Activation); ok {
+				x, i = l.With(x, a), i+1
+				continue
+			}
+		}
+		x = s[i].Forward(x)
 	}
 	return x
 }

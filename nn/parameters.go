@@ -129,12 +129,3 @@ func join(path, name string) string {
 	}
 	return path + "." + name
 }
-
-// matching returns a parameter in the type of a 16-bit input, which is all there is to mixed precision in a layer: the
-// cast is recorded, so the gradient arrives in the parameter's own type.
-func matching(p, x *tensor.Tensor) *tensor.Tensor {
-	if d := x.DType(); p != nil && (d == tensor.Float16 || d == tensor.BFloat16) {
-		return p.As(d)
-	}
-	return p
-}
