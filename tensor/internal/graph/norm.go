@@ -57,7 +57,7 @@ func (n *Norm) Run(add *Op, back bool) (*Node, error) {
 		p.err = fast.Norm(n)
 	}
 	if p.err == nil {
-		x.settle(n.In.form.Load().layout)
+		x.settle(n.In.form.Load())
 	}
 	out := n.Out
 	n.Terms, n.Out, n.Bias = [2]*Node{}, nil, nil // Back needs none of them
