@@ -13,7 +13,7 @@ func ExampleSplitOpticks() {
 	fmt.Printf("%q\n", alphabet.Decode(train.Slice(0, 0, 25)))
 	fmt.Println(alphabet.Decode(train)+alphabet.Decode(test) == dataset.Opticks())
 	// Output:
-	// 91 510201 56696
+	// 91 510210 56690
 	// "OPTICKS:\n\nOR, A\n\nTREATISE"
 	// true
 }

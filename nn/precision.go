@@ -10,7 +10,9 @@ import (
 // Mixed precision has one rule: a layer computes in the type of a 16-bit input. Parameters, their gradients, losses and
 // a norm's statistics stay in Float32, so small updates are not rounded away.
 
-func isHalf(x *tensor.Tensor) bool { return x.DType() == tensor.Float16 || x.DType() == tensor.BFloat16 }
+func isHalf(x *tensor.Tensor) bool {
+	return x.DType() == tensor.Float16 || x.DType() == tensor.BFloat16
+}
 
 // matching returns p in the type of x, if that has 16 bits. The cast is recorded, so p's gradient has p's own type.
 func matching(p, x *tensor.Tensor) *tensor.Tensor {
@@ -64,8 +66,10 @@ func (s *LossScaler) Backward(loss *tensor.Tensor) {
 }
 
 // Step is the optimiser's Step, on the gradients as they would have been without the scale.
-func (s *LossScaler) Step(o Optimiser) {
-	tensor.Watch(&s.Interval)
+func (s *LossScaler) Step(o interface {
+	StepScaled(*tensor.Tensor) *tensor.Tensor
+}) {
+	// LATER tensor.Watch(&s.Interval)
 	checkSizes("LossScaler's Interval", s.Interval)
 	finite := o.StepScaled(s.scale)
 	streak := tensor.Where(finite, s.streak.Add(1), 0)

@@ -12,7 +12,7 @@
 __device__ void leave(Part<Real>& columns, Real* partials, int length) {
   if (!partials) return;
   if constexpr (kRows > 1) {
-    __shared__ Real cells[kRows / 2][kEach][kLanes];
+    __shared__ Real cells[(kRows + 1) / 2][kEach][kLanes];
     for (int half = kRows / 2; half > 0; half /= 2) {
       int y = threadIdx.y;
       __syncthreads();
