@@ -35,7 +35,8 @@ func (t *Tensor) Atan() *Tensor {
 	return atanOp.apply(rules(keepOperands, func(s step) *Tensor { return s.g.Div(s.a.Mul(s.a).Add(1)) }), t)
 }
 
-var atan2Op = function2("Atan2", "atan2($a, $b)", math.Atan2)
+// Go's own Atan2 loses the sign of y where y/x underflows.
+var atan2Op = function2("Atan2", "atan2($a, $b)", func(y, x float64) float64 { return math.Copysign(math.Atan2(y, x), y) })
 
 // Atan2 returns the angle of the point (x, t), from -π to π. Its gradient at the origin is 0.
 func (t *Tensor) Atan2(x any) *Tensor {

@@ -2,10 +2,12 @@ package cpu
 
 import (
 	"math"
+	"sync"
 	"unsafe"
 
 	"github.com/x448/float16"
 
+	"github.com/weft/weft/tensor/internal/cpu/simd"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
@@ -17,71 +19,56 @@ type Number interface {
 // Slice views n elements at p.
 func Slice[T any](p unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(p), n) }
 
-// codec moves elements between memory, where they lie stride apart in their own type, and a register, where they lie
-// side by side in their class.
-type codec struct {
-	read, write func(dst, src unsafe.Pointer, stride, n int)
-}
-
-var codecs = [graph.NumDTypes]codec{
-	graph.Bool:  same[uint8](),
-	graph.Uint8: narrow[uint8, int64](), graph.Int8: narrow[int8, int64](), graph.Int16: narrow[int16, int64](),
-	graph.Int32: narrow[int32, int64](), graph.Int64: same[int64](),
-	graph.Float16: half(
-		func(h uint16) float32 { return float16.Frombits(h).Float32() },
-		func(v float32) uint16 { return float16.Fromfloat32(v).Bits() }),
-	graph.BFloat16: half(func(h uint16) float32 { return math.Float32frombits(uint32(h) << 16) }, roundBFloat),
-	graph.Float32:  same[float32](), graph.Float64: same[float64](),
-}
-
 func element[T any](p unsafe.Pointer, i int) *T {
 	var v T
 	return (*T)(unsafe.Add(p, i*int(unsafe.Sizeof(v))))
 }
 
-func narrow[Stored, Class Number]() codec {
-	return codec{
-		read: func(dst, src unsafe.Pointer, stride, n int) {
-			z := Slice[Class](dst, n)
-			for i := range z {
-				z[i] = Class(*element[Stored](src, i*stride))
-			}
-		},
-		write: func(dst, src unsafe.Pointer, stride, n int) {
-			for i, v := range Slice[Class](src, n) {
-				*element[Stored](dst, i*stride) = Stored(v)
-			}
-		},
+type conversion func(n int, z, a unsafe.Pointer)
+
+// conversions has one from each class to each other, and to and from the types that are stored narrower than it.
+var conversions = [graph.NumDTypes][graph.NumDTypes]conversion{
+	graph.Bool:  {graph.Int64: assign[int64, uint8], graph.Float32: assign[float32, uint8], graph.Float64: assign[float64, uint8]},
+	graph.Uint8: {graph.Int64: assign[int64, uint8]},
+	graph.Int8:  {graph.Int64: assign[int64, int8]},
+	graph.Int16: {graph.Int64: assign[int64, int16]},
+	graph.Int32: {graph.Int64: assign[int64, int32]},
+	graph.Int64: {
+		graph.Bool: nonZero[int64], graph.Uint8: assign[uint8, int64], graph.Int8: assign[int8, int64], graph.Int16: assign[int16, int64],
+		graph.Int32: assign[int32, int64], graph.Float32: assign[float32, int64], graph.Float64: assign[float64, int64],
+	},
+	graph.Float16:  {graph.Float32: by(func(h uint16) float32 { return float16.Frombits(h).Float32() })},
+	graph.BFloat16: {graph.Float32: by(func(h uint16) uint32 { return uint32(h) << 16 })},
+	graph.Float32: {
+		graph.Bool: nonZero[float32], graph.Int64: truncate[float32], graph.Float64: assign[float64, float32],
+		graph.Float16: by(func(v float32) uint16 { return float16.Fromfloat32(v).Bits() }), graph.BFloat16: by(roundBFloat),
+	},
+	graph.Float64: {graph.Bool: nonZero[float64], graph.Int64: truncate[float64], graph.Float32: assign[float32, float64]},
+}
+
+func assign[To, From Number](n int, z, a unsafe.Pointer) {
+	for i, v := range Slice[From](a, n) {
+		*element[To](z, i) = To(v)
 	}
 }
 
-func same[T Number]() codec {
-	orCopy := func(strided func(dst, src unsafe.Pointer, stride, n int)) func(dst, src unsafe.Pointer, stride, n int) {
-		return func(dst, src unsafe.Pointer, stride, n int) {
-			if stride == 1 {
-				copy(Slice[T](dst, n), Slice[T](src, n))
-				return
-			}
-			strided(dst, src, stride, n)
+func nonZero[From Number](n int, z, a unsafe.Pointer) {
+	for i, v := range Slice[From](a, n) {
+		*element[bool](z, i) = v != 0
+	}
+}
+
+func truncate[From Number](n int, z, a unsafe.Pointer) {
+	for i, v := range Slice[From](a, n) {
+		*element[int64](z, i) = graph.Truncate(float64(v))
+	}
+}
+
+func by[To, From any](f func(From) To) conversion {
+	return func(n int, z, a unsafe.Pointer) {
+		for i, v := range Slice[From](a, n) {
+			*element[To](z, i) = f(v)
 		}
-	}
-	c := narrow[T, T]()
-	return codec{orCopy(c.read), orCopy(c.write)}
-}
-
-func half(widen func(uint16) float32, round func(float32) uint16) codec {
-	return codec{
-		read: func(dst, src unsafe.Pointer, stride, n int) {
-			z := Slice[float32](dst, n)
-			for i := range z {
-				z[i] = widen(*element[uint16](src, i*stride))
-			}
-		},
-		write: func(dst, src unsafe.Pointer, stride, n int) {
-			for i, v := range Slice[float32](src, n) {
-				*element[uint16](dst, i*stride) = round(v)
-			}
-		},
 	}
 }
 
@@ -94,84 +81,59 @@ func roundBFloat(v float32) uint16 {
 	return uint16((bits + 0x7fff + bits>>16&1) >> 16)
 }
 
+// change does one of the conversions, or copies. Like a simd.Loop, it may run past the end.
+func change(z unsafe.Pointer, to graph.DType, a unsafe.Pointer, from graph.DType, n int) {
+	switch vector := Vectors.Convert[from][to]; {
+	case vector != nil:
+		vector(n, z, a, nil, nil)
+	case from == to:
+		copy(Slice[byte](z, n*to.Size()), Slice[byte](a, n*to.Size()))
+	default:
+		conversions[from][to](n, z, a)
+	}
+}
+
+var roundToOdd = by(graph.RoundToOdd)
+
 // convert rounds n values of a class to a type, leaving them in that type's class. spare holds n more.
 func convert(z unsafe.Pointer, to graph.DType, a unsafe.Pointer, from graph.DType, n int, spare unsafe.Pointer) {
-	switch from {
-	case graph.Bool:
-		changeClass(z, to.Class(), Slice[uint8](a, n), false)
-	case graph.Int64:
-		changeClass(z, to.Class(), Slice[int64](a, n), false)
-	case graph.Float32:
-		changeClass(z, to.Class(), Slice[float32](a, n), true)
-	default:
-		if !to.IsHalf() {
-			changeClass(z, to.Class(), Slice[float64](a, n), true)
-			break
-		}
-		for i, v := range Slice[float64](a, n) {
-			*element[float32](z, i) = graph.RoundToOdd(v)
-		}
-	}
-	if to != to.Class() {
-		codecs[to].write(spare, z, 1, n)
-		codecs[to].read(z, spare, 1, n)
-	}
-}
-
-func changeClass[From Number](z unsafe.Pointer, to graph.DType, a []From, isFloat bool) {
+	class := to.Class()
 	switch {
-	case to == graph.Bool:
-		for i, v := range a {
-			*element[bool](z, i) = v != 0
-		}
-	case to == graph.Float32:
-		assign(Slice[float32](z, len(a)), a)
-	case to == graph.Float64:
-		assign(Slice[float64](z, len(a)), a)
-	case isFloat:
-		for i, v := range a {
-			*element[int64](z, i) = graph.Truncate(float64(v))
-		}
-	default:
-		assign(Slice[int64](z, len(a)), a)
+	case from == graph.Float64 && to.IsHalf():
+		roundToOdd(n, z, a)
+		a = z
+	case from != class || to == class:
+		change(z, class, a, from, n)
+		a = z
+	}
+	if to != class {
+		change(spare, to, a, class, n)
+		change(z, class, spare, to, n)
 	}
 }
 
-func assign[To, From Number](z []To, a []From) {
-	for i, v := range a {
-		z[i] = To(v)
-	}
-}
+var converters = sync.Pool{New: func() any { return new([3]register) }}
 
 // Convert turns n elements of one type into elements of another, as a cast in a kernel would.
 func Convert(dst unsafe.Pointer, to graph.DType, src unsafe.Pointer, from graph.DType, n int) {
-	size := min(n, block)
-	words := make([]uint64, 3*size)
-	for start := 0; start < n; start += size {
-		a, z, spare := unsafe.Pointer(&words[0]), unsafe.Pointer(&words[size]), unsafe.Pointer(&words[2*size])
-		run := min(size, n-start)
-		codecs[from].read(a, unsafe.Add(src, start*from.Size()), 1, run)
+	done := 0
+	if from == to {
+		done = n
+	} else if conversions[from][to] != nil {
+		done = n &^ (simd.Granule - 1)
+	}
+	for start := 0; start < done; start += taskSize { // the collector cannot interrupt assembly
+		change(unsafe.Add(dst, start*to.Size()), to, unsafe.Add(src, start*from.Size()), from, min(taskSize, done-start))
+	}
+	r := converters.Get().(*[3]register)
+	defer converters.Put(r)
+	a, z, spare := unsafe.Pointer(&r[0]), unsafe.Pointer(&r[1]), unsafe.Pointer(&r[2])
+	for ; done < n; done += block {
+		run := min(block, n-done)
+		change(spare, from, unsafe.Add(src, done*from.Size()), from, run)
+		change(a, from.Class(), spare, from, run)
 		convert(z, to, a, from.Class(), run, spare)
-		codecs[to].write(unsafe.Add(dst, start*to.Size()), z, 1, run)
-	}
-}
-
-// lookUp copies the numbered elements, each of so many bytes.
-func lookUp(dst, src unsafe.Pointer, numbers []int, size int) {
-	switch size {
-	case 1:
-		pick[uint8](dst, src, numbers)
-	case 2:
-		pick[uint16](dst, src, numbers)
-	case 4:
-		pick[uint32](dst, src, numbers)
-	default:
-		pick[uint64](dst, src, numbers)
-	}
-}
-
-func pick[T any](dst, src unsafe.Pointer, numbers []int) {
-	for i, number := range numbers {
-		*element[T](dst, i) = *element[T](src, number)
+		change(spare, to, z, to.Class(), run)
+		change(unsafe.Add(dst, done*to.Size()), to, spare, to, run)
 	}
 }

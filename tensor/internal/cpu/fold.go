@@ -3,32 +3,23 @@ package cpu
 import (
 	"unsafe"
 
+	"github.com/weft/weft/tensor/internal/cpu/simd"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
 // A reduction is its op's own element-wise loop, applied to the two halves of the data, then to the halves of that,
-// and so on. This is pairwise summation: its error grows with the logarithm of the length, not with the length.
+// and so on. This is pairwise summation: its error grows with the logarithm of the length, not with the length. Only
+// within a block, or a band of a few, are numbers added in turn.
 
-// folder does one of a kernel's folds.
+// folder does one kind of fold.
 type folder struct {
-	value    int
-	loop     graph.Loop
-	size     int            // bytes in an element
-	totals   unsafe.Pointer // the result
-	partials unsafe.Pointer // results for parts of the folded axes, still to be combined
+	loop
+	rows simd.Fold
+	size int // bytes in an element
 }
 
-// folders makes a folder for each of the kernel's folds, with room for so many parts of each total.
-func folders(k *graph.Kernel, totals, parts int) []folder {
-	fs := make([]folder, len(k.Folds))
-	for i, f := range k.Folds {
-		class := k.Code[f.Value].DType.Class()
-		fs[i] = folder{f.Value, f.Op.CPU[class], class.Size(), base(k.Totals[i]), base(k.Totals[i])}
-		if parts > 1 {
-			fs[i].partials = unsafe.Pointer(&make([]uint64, ceil(totals*parts*class.Size(), 8))[0])
-		}
-	}
-	return fs
+func folderOf(op *graph.Op, class graph.DType) folder {
+	return folder{loopOf(op, class), Vectors.Fold(op.Name, class), class.Size()}
 }
 
 func (f *folder) at(p unsafe.Pointer, i int) unsafe.Pointer { return unsafe.Add(p, i*f.size) }
@@ -42,72 +33,103 @@ func (f *folder) copy(dst, src unsafe.Pointer, n int) {
 func (f *folder) halve(work, matrix unsafe.Pointer, rows, width int) unsafe.Pointer {
 	for ; rows > 1; matrix, rows = work, rows/2 {
 		half := rows / 2 * width
-		f.loop(half, work, matrix, f.at(matrix, half), nil)
+		f.within(half, f.size, work, matrix, f.at(matrix, half))
 		if rows%2 == 1 {
-			f.loop(width, work, work, f.at(matrix, 2*half), nil)
+			f.within(width, f.size, work, work, f.at(matrix, 2*half))
 		}
 	}
 	return matrix
 }
 
-// foldRows gives a total for each row of the index space, seen as outer × inner. A block is several short rows, or
-// part of a long one.
-func foldRows(k *graph.Kernel) {
-	rows, width := graph.Count(k.Sizes[:k.Outer]), graph.Count(k.Sizes[k.Outer:])
-	parts, together := ceil(width, block), max(1, block/width)
-	blocks, perTask := ceil(rows, together)*parts, taskSize/block
-	fs := folders(k, rows, parts)
-	inBlocks(k, ceil(blocks, perTask), func(m *machine, task int) {
-		for b := task * perTask; b < min((task+1)*perTask, blocks); b++ {
-			row, part := b/parts*together, b%parts
-			height, length := min(together, rows-row), min(block, width-part*block)
-			m.run(row*width+part*block, height*length)
-			for i := range fs {
-				f := &fs[i]
-				for r := range height {
-					total := f.halve(unsafe.Pointer(m.spare), f.at(m.values[f.value], r*length), length, 1)
-					f.copy(f.at(f.partials, (row+r)*parts+part), total, 1)
-				}
-			}
-		}
-	})
-	for i := range fs {
-		for f, row := &fs[i], 0; row < rows && parts > 1; row++ {
-			p := f.at(f.partials, row*parts)
-			f.copy(f.at(f.totals, row), f.halve(p, p, parts, 1), 1)
-		}
+// eachRow writes a total for each row of a block. work is a register.
+func (f *folder) eachRow(totals, matrix unsafe.Pointer, rows, length int, work unsafe.Pointer) {
+	if f.rows != nil {
+		f.rows(totals, matrix, length*f.size, rows, length*f.size)
+		return
+	}
+	for row := range rows {
+		f.copy(f.at(totals, row), f.halve(work, f.at(matrix, row*length), length, 1), 1)
 	}
 }
 
-// serialBlocks is how many blocks foldColumns adds in turn before it starts a new partial result.
-const serialBlocks = 32
+// fold is one of a kernel's.
+type fold struct {
+	folder
+	value    int
+	totals   unsafe.Pointer // the result
+	partials unsafe.Pointer // results for parts of the folded axes, still to be combined
+}
 
-// foldColumns gives a total for each column. A task is a band of rows by at most a block of columns.
-func foldColumns(k *graph.Kernel) {
-	rows, width := graph.Count(k.Sizes[:k.Outer]), graph.Count(k.Sizes[k.Outer:])
-	strips, together := ceil(width, block), max(1, block/width)
-	bandRows := together * serialBlocks
-	bands := ceil(rows, bandRows)
-	fs := folders(k, width, bands)
-	inBlocks(k, bands*strips, func(m *machine, task int) {
-		band, column := task/strips, task%strips*block
-		first, end, length := band*bandRows, min((band+1)*bandRows, rows), min(block, width-column)
-		for row := first; row < end; row += together {
-			height := min(together, end-row)
-			m.run(row*width+column, height*length)
-			for i := range fs {
-				f := &fs[i]
-				sum, next := f.at(f.partials, band*width+column), f.halve(unsafe.Pointer(m.spare), m.values[f.value], height, length)
-				if row == first {
-					f.copy(sum, next, length)
-				} else {
-					f.loop(length, sum, sum, next, nil)
-				}
-			}
+// foldsOf returns the kernel's folds, with room for so many parts of each total.
+func foldsOf(k *graph.Kernel, totals, parts int) []fold {
+	fs := make([]fold, len(k.Folds))
+	for i, f := range k.Folds {
+		class := k.Code[f.Value].DType.Class()
+		fs[i] = fold{folderOf(f.Op, class), f.Value, base(k.Totals[i]), base(k.Totals[i])}
+		if parts > 1 {
+			fs[i].partials = unsafe.Pointer(&scratch[byte](totals * parts * class.Size())[0])
+		}
+	}
+	return fs
+}
+
+func outerByInner(k *graph.Kernel) grid {
+	return gridOf(graph.Count(k.Sizes[:k.Outer]), graph.Count(k.Sizes[k.Outer:]))
+}
+
+// foldRows gives a total for each row of the index space, seen as outer × inner.
+func foldRows(k *graph.Kernel) error {
+	g := outerByInner(k)
+	fs := foldsOf(k, g.rows, g.parts)
+	err := inBlocks(k, g.blocks(), block, func(m *machine, b int) {
+		row, part, height, length := g.block(b)
+		m.run(g.span(row, part, height, length))
+		for i := range fs {
+			f := &fs[i]
+			f.eachRow(f.at(f.partials, row*g.parts+part), m.steps[f.value].value, height, length, unsafe.Pointer(m.spare))
 		}
 	})
 	for i := range fs {
-		f := &fs[i]
-		f.copy(f.totals, f.halve(f.partials, f.partials, bands, width), width)
+		for f, row := &fs[i], 0; row < g.rows && g.parts > 1; row++ {
+			p := f.at(f.partials, row*g.parts)
+			f.copy(f.at(f.totals, row), f.halve(p, p, g.parts, 1), 1)
+		}
 	}
+	return err
+}
+
+// foldColumns gives a total for each column. A piece of the work is a band of rows by at most a block of columns. Its
+// blocks are added in turn, and then the rows of that sum.
+func foldColumns(k *graph.Kernel) error {
+	g := outerByInner(k)
+	inTurn := min(max(g.blocks()/64, 16), 64)
+	bands := ceil(g.rows, g.together*inTurn)
+	fs := foldsOf(k, g.width, bands)
+	err := inBlocks(k, bands*g.parts, inTurn*block, func(m *machine, piece int) {
+		band, part := piece/g.parts, piece%g.parts
+		first, length, sums := band*inTurn*g.together, min(block, g.width-part*block), m.used
+		for row := first; row < min(first+inTurn*g.together, g.rows); row += g.together {
+			at := g.span(row, part, min(g.together, g.rows-row), length)
+			m.run(at)
+			for i := range fs {
+				f, next := &fs[i], m.steps[fs[i].value].value
+				if row == first {
+					f.copy(unsafe.Pointer(m.fresh()), next, at.length)
+				} else {
+					sum := unsafe.Pointer(m.pool[sums+i])
+					f.within(at.length, f.size, sum, sum, next)
+				}
+			}
+		}
+		for i := range fs {
+			f, sum := &fs[i], unsafe.Pointer(m.pool[sums+i])
+			f.copy(f.at(f.partials, band*g.width+part*block), f.halve(sum, sum, min(g.together, g.rows-first), length), length)
+		}
+		m.used = sums
+	})
+	for i := range fs {
+		f := &fs[i]
+		f.copy(f.totals, f.halve(f.partials, f.partials, bands, g.width), g.width)
+	}
+	return err
 }

@@ -2,177 +2,217 @@ package cpu
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"unsafe"
 
+	"github.com/weft/weft/tensor/internal/cpu/simd"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
 const (
 	block    = 1024       // elements in a register: a handful of registers fit the first-level cache
-	taskSize = 16 * block // elements that a worker takes at a time
+	taskSize = 16 * block // the most elements that a worker takes at a time
 )
 
-// register holds a block of any class.
-type register [block]uint64
+// register holds a block of any class, and what a vector loop writes past its end.
+type register [block + simd.Granule]uint64
+
+// span is a block's place in the index space: rows of a length, each starting one whole last axis after the one before.
+// If there is just one, it may run on past the end of that axis.
+type span struct{ start, rows, length int }
+
+// step is an instruction, made ready to run.
+type step struct {
+	*graph.Instr
+	loop
+	value    unsafe.Pointer // where its result lies for the current block
+	own      *register      // where it goes, unless it can be used where it is loaded or computed where it is stored
+	args     [3]*step       // the last repeated, if there are fewer
+	lastUse  int
+	uniform  bool  // the result is the same everywhere, so it is computed once
+	rowMajor bool  // its port lies in the order of the index space
+	storedBy *step // a store that it can compute straight into
+}
 
 // machine runs one kernel on one goroutine.
 type machine struct {
 	*graph.Kernel
-	values  []unsafe.Pointer // where each instruction's result lies for the current block
-	uniform []bool           // the result is the same everywhere, so it is computed once
-	direct  []bool           // a load whose port can be used where it lies
-	inLoop  []bool           // nil unless the kernel has a loop
-	carried []register       // each state, between steps
-	stop    context.Context
-	own     []*register // the register that each instruction writes
-	spare   *register   // for conversions and folds
-	pool    []*register // every register that this machine has, kept for its next kernel
+	steps      []step
+	inLoop     []bool     // nil unless the kernel has a loop
+	carried    []register // each state, between steps
+	stop       context.Context
+	spare      *register   // for conversions and folds
+	pool, free []*register // every register that this machine has, kept for its next kernel; and those now dead
+	used       int         // of the pool
+	counting   [2]int      // the first position and the stride, for simd's Count
 }
 
 var machines = sync.Pool{New: func() any { return &machine{spare: new(register)} }}
 
-// inBlocks shares a kernel's tasks among the cores, with a machine for each.
-func inBlocks(k *graph.Kernel, tasks int, do func(m *machine, task int)) {
-	share(tasks, min(graph.Count(k.Sizes), parallelWork)*len(k.Code)*min(max(k.Steps, 1), parallelWork), func(next func() (int, bool)) {
-		m := machines.Get().(*machine)
-		m.prepare(k)
+func newMachine(stop context.Context, k *graph.Kernel) *machine {
+	m := machines.Get().(*machine)
+	m.Kernel, m.stop, m.used = k, stop, 0
+	m.prepare()
+	return m
+}
+
+func (m *machine) release() {
+	m.Kernel = nil
+	clear(m.steps) // they may point into tensors
+	machines.Put(m)
+}
+
+// cost estimates a kernel's work.
+func cost(k *graph.Kernel) int {
+	sixteenths := 2 * len(k.Folds) // of a cycle, for each element
+	for i := range k.Code {
+		switch in := &k.Code[i]; {
+		case in.Action == graph.Const:
+		case in.Action == graph.Lookup, in.Op != nil && in.Op.Costly:
+			sixteenths += 24
+		case in.Action == graph.Load, in.Action == graph.Store:
+			sixteenths += in.DType.Size()
+		default:
+			sixteenths += 2
+		}
+	}
+	if Vectors == simd.Plain {
+		sixteenths *= 8
+	}
+	return int(min(float64(graph.Count(k.Sizes))*float64(sixteenths)/16*float64(max(k.Steps, 1)), math.MaxInt32))
+}
+
+// inBlocks shares a kernel's numbered pieces, each of about so many elements, among the cores, with a machine for each.
+func inBlocks(k *graph.Kernel, pieces, size int, do func(m *machine, piece int)) error {
+	work := cost(k)
+	stop, each := interruptible(work), max(1, min(taskSize/size, pieces/(4*workers(work))))
+	shareUntil(stop, ceil(pieces, each), work, func(next func() (int, bool)) {
+		m := newMachine(stop, k)
 		for task, ok := next(); ok; task, ok = next() {
-			do(m, task)
+			for piece := task * each; piece < min((task+1)*each, pieces); piece++ {
+				do(m, piece)
+			}
 		}
-		m.Kernel = nil
-		clear(m.values) // they may point into tensors
-		machines.Put(m)
+		m.release()
 	})
+	return stop.Err()
 }
 
-func zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
+// fresh returns a register that no step has had.
+func (m *machine) fresh() *register {
+	if m.used++; m.used > len(m.pool) {
+		m.pool = append(m.pool, new(register))
+	}
+	return m.pool[m.used-1]
 }
 
-// prepare gives out registers, reusing each once its value is dead, and computes the uniform values.
-func (m *machine) prepare(k *graph.Kernel) {
-	n := len(k.Code)
-	m.Kernel = k
-	m.values, m.uniform, m.direct, m.own = zeroed(m.values, n), zeroed(m.uniform, n), zeroed(m.direct, n), zeroed(m.own, n)
-	lastUse := make([]int, n)
-	for i, in := range k.Code {
-		for _, arg := range in.Args {
-			lastUse[arg] = i
-		}
-	}
-	for _, f := range k.Folds {
-		lastUse[f.Value] = n
-	}
-	if m.inLoop = nil; len(k.Carries) > 0 {
-		// A loop runs out of the code's order, so nothing in it dies.
-		m.inLoop, lastUse = k.InLoop(), slices.Repeat([]int{n}, n)
-	}
-	var free []*register
-	fresh := 0
-	for i, in := range k.Code {
-		switch in.Action {
-		case graph.Load, graph.Position:
-			l := k.Layouts[in.Ref]
-			m.uniform[i] = !slices.ContainsFunc(l.Strides, func(s int) bool { return s != 0 })
-			m.direct[i] = in.Action == graph.Load && in.DType == in.DType.Class() && !m.uniform[i] && l.IsRowMajor(k.Sizes)
-		case graph.Const, graph.Compute, graph.Convert, graph.Lookup:
-			m.uniform[i] = !slices.ContainsFunc(in.Args, func(arg int) bool { return !m.uniform[arg] })
-		}
-		switch {
-		case in.Action == graph.Store || m.direct[i]:
-		case len(free) > 0 && !m.uniform[i]:
-			m.own[i], free = free[len(free)-1], free[:len(free)-1]
-		default:
-			if fresh == len(m.pool) {
-				m.pool = append(m.pool, new(register))
-			}
-			m.own[i] = m.pool[fresh]
-			fresh++
-		}
-		for j, arg := range in.Args {
-			if lastUse[arg] == i && m.own[arg] != nil && !m.uniform[arg] && slices.Index(in.Args, arg) == j {
-				free = append(free, m.own[arg])
-			}
-		}
-		m.values[i] = unsafe.Pointer(m.own[i])
-		if m.uniform[i] {
-			m.step(i, 0, 1)
-			class := in.DType.Class()
-			codecs[class].read(m.values[i], m.values[i], 0, min(block, graph.Count(k.Sizes)))
-		}
-	}
-}
-
-// run computes n elements, a block at most, from row-major position start of the index space.
-func (m *machine) run(start, n int) {
-	if m.inLoop != nil {
-		m.runLoop(start, n)
-		return
-	}
+// prepare makes the steps, and then gives out registers.
+func (m *machine) prepare() {
+	n := len(m.Code)
+	m.steps = slices.Grow(m.steps[:0], n)[:n]
 	for i := range m.Code {
-		if !m.uniform[i] {
-			m.step(i, start, n)
+		in, s := &m.Code[i], &m.steps[i]
+		s.Instr, s.uniform = in, true
+		for j, arg := range in.Args {
+			a := &m.steps[arg]
+			s.args[j], s.args[2], a.lastUse, s.uniform = a, a, i, s.uniform && a.uniform
+		}
+		if len(in.Args) == 1 {
+			s.args[1] = s.args[0]
+		}
+		switch in.Action {
+		case graph.Compute:
+			s.loop = loopOf(in.Op, s.args[2].DType.Class())
+		case graph.Load, graph.Position:
+			l := &m.Layouts[in.Ref]
+			s.uniform, s.rowMajor = !slices.ContainsFunc(l.Strides, func(s int) bool { return s != 0 }), l.IsRowMajor(m.Sizes)
+		case graph.Store:
+			s.uniform, s.rowMajor = false, m.Layouts[in.Ref].IsRowMajor(m.Sizes)
+			if a := s.args[0]; !a.uniform && len(m.Carries) == 0 && in.DType == in.DType.Class() {
+				a.storedBy = s
+			}
+		case graph.Counter, graph.State:
+			s.uniform = false
+		}
+	}
+	for _, f := range m.Folds {
+		m.steps[f.Value].lastUse = n
+	}
+	if m.inLoop = nil; len(m.Carries) > 0 {
+		m.inLoop = m.InLoop()
+	}
+	m.allot()
+}
+
+// allot reuses each register once its value is dead, and computes the uniform values.
+func (m *machine) allot() {
+	m.free = m.free[:0]
+	for i := range m.steps {
+		s := &m.steps[i]
+		switch {
+		case s.Action == graph.Store:
+		case len(m.free) > 0 && !s.uniform:
+			s.own, m.free = last(m.free), m.free[:len(m.free)-1]
+		default:
+			s.own = m.fresh()
+		}
+		s.value = unsafe.Pointer(s.own)
+		for _, a := range s.args[:len(s.Args)] {
+			if a.lastUse == i && !a.uniform && m.inLoop == nil { // a loop runs out of the code's order, so nothing in it dies
+				m.free, a.lastUse = append(m.free, a.own), 0
+			}
+		}
+		if s.uniform {
+			m.execute(s, span{0, 1, 1})
+			own := unsafe.Pointer(s.own)
+			fill(own, s.value, s.DType.Class().Size(), roundUp(min(block, graph.Count(m.Sizes)), simd.Granule))
+			s.value = own
 		}
 	}
 }
 
-func (m *machine) step(i, start, n int) {
-	in, z := &m.Code[i], m.values[i]
-	var args [3]unsafe.Pointer
-	var class graph.DType // of the last operand
-	for j, arg := range in.Args {
-		args[j], class = m.values[arg], m.Code[arg].DType.Class()
-	}
-	switch in.Action {
-	case graph.Const:
-		m.own[i][0] = m.Constants[in.Ref] // its low bytes come first
-	case graph.Compute:
-		in.Op.CPU[class](n, z, args[0], args[1], args[2])
-	case graph.Convert:
-		convert(z, in.DType, args[0], class, n, unsafe.Pointer(m.spare))
-	case graph.Lookup:
-		l := &m.Layouts[in.Ref]
-		lookUp(unsafe.Pointer(m.spare), unsafe.Add(base(l.Buffer), l.Offset*in.DType.Size()), Slice[int](args[0], n), in.DType.Size())
-		codecs[in.DType].read(z, unsafe.Pointer(m.spare), 1, n)
-	default:
-		m.access(i, args[0], start, n)
-	}
-}
-
-// access does an instruction that has a port, one run along the last axis at a time.
-func (m *machine) access(i int, stored unsafe.Pointer, start, n int) {
-	in := &m.Code[i]
-	l, size, wide := &m.Layouts[in.Ref], in.DType.Size(), in.DType.Class().Size()
-	if m.direct[i] {
-		m.values[i] = unsafe.Add(base(l.Buffer), (l.Offset+start)*size)
+// run computes a block.
+func (m *machine) run(at span) {
+	if m.inLoop != nil {
+		m.runLoop(at)
 		return
 	}
-	last := m.Rank - 1
-	stride, codec := l.Strides[last], &codecs[in.DType]
-	for done := 0; done < n; {
-		offset, rest, run := l.Offset, start+done, n-done
-		for axis := last; axis > 0; axis-- {
-			at := rest % m.Sizes[axis]
-			offset, rest = offset+at*l.Strides[axis], rest/m.Sizes[axis]
-			if axis == last {
-				run = min(run, m.Sizes[last]-at)
-			}
+	for i := range m.steps {
+		if s := &m.steps[i]; !s.uniform {
+			m.execute(s, at)
 		}
-		offset += rest * l.Strides[0]
-		switch in.Action {
-		case graph.Load:
-			codec.read(unsafe.Add(m.values[i], done*wide), unsafe.Add(base(l.Buffer), offset*size), stride, run)
-		case graph.Store:
-			codec.write(unsafe.Add(base(l.Buffer), offset*size), unsafe.Add(stored, done*wide), stride, run)
-		default:
-			for j := range run {
-				m.own[i][done+j] = uint64(offset + j*stride)
-			}
+	}
+}
+
+func (m *machine) execute(s *step, at span) {
+	n := at.rows * at.length
+	if s.storedBy != nil {
+		if s.value = m.inPlace(s.storedBy, at); s.value == nil || n%simd.Granule != 0 {
+			s.value = unsafe.Pointer(s.own)
 		}
-		done += run
+	}
+	switch s.Action {
+	case graph.Compute:
+		if s.vector == nil {
+			s.twin(n, s.value, s.args[0].value, s.args[1].value, s.args[2].value)
+		} else if s.vector(n, s.value, s.args[0].value, s.args[1].value, s.args[2].value) {
+			s.finish(n, s.DType, s.value, s.args[0].value, s.args[1].value)
+		}
+	case graph.Load:
+		m.load(s, at)
+	case graph.Store:
+		m.store(s, at)
+	case graph.Position:
+		m.position(s, at)
+	case graph.Const:
+		s.own[0] = m.Constants[s.Ref] // its low bytes come first
+	case graph.Convert:
+		convert(s.value, s.DType, s.args[0].value, s.args[0].DType.Class(), n, unsafe.Pointer(m.spare))
+	case graph.Lookup:
+		l, size := &m.Layouts[s.Ref], s.DType.Size()
+		lookUp(m.landing(s), unsafe.Add(base(l.Buffer), l.Offset*size), Slice[int](s.args[0].value, n), size)
+		m.landed(s, n)
 	}
 }

@@ -1,0 +1,54 @@
+package cpu
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/pbnjay/memory"
+
+	"github.com/weft/weft/tensor/internal/graph"
+)
+
+// line is the bytes in a line of the cache, and in the widest vector.
+const line = 64
+
+var totalMemory = sync.OnceValue(memory.TotalMemory)
+
+// Alloc refuses a size that cannot fit, since Go would end the process.
+func (Backend) Alloc(bytes int) (*graph.Buffer, error) {
+	if bytes <= line {
+		small := new(struct {
+			words [line / 8]uint64
+			graph.Buffer
+		})
+		small.Bytes, small.Host = bytes, Slice[byte](unsafe.Pointer(&small.words), line)[:bytes]
+		return &small.Buffer, nil
+	}
+	if total := totalMemory(); total > 0 && uint64(bytes) > total {
+		return nil, fmt.Errorf("out of memory: %d bytes are needed and this machine has %d", bytes, total)
+	}
+	return &graph.Buffer{Bytes: bytes, Host: uncleared(roundUp(bytes, line))[:bytes]}, nil
+}
+
+// uncleared returns memory from Go's heap as it was last left. Clearing it would take as long as most kernels do, and
+// on one core. A Builder is the standard library's way to such memory. Go aligns a multiple of line to a line.
+func uncleared(bytes int) []byte {
+	var b strings.Builder
+	b.Grow(bytes)
+	b.WriteByte(0) // an empty string need not have an address
+	memory := unsafe.Slice(unsafe.StringData(b.String()), bytes)
+	if bytes >= 2*hugePage {
+		preferHugePages(memory)
+	}
+	return memory
+}
+
+const hugePage = 2 << 20
+
+// scratch returns room for n elements, whatever they hold.
+func scratch[T any](n int) []T {
+	var v T
+	return Slice[T](unsafe.Pointer(unsafe.SliceData(uncleared(roundUp(max(n*int(unsafe.Sizeof(v)), 1), line)))), n)
+}

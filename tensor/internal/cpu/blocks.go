@@ -1,0 +1,70 @@
+package cpu
+
+import (
+	"context"
+
+	"github.com/weft/weft/tensor/internal/cpu/simd"
+	"github.com/weft/weft/tensor/internal/graph"
+)
+
+// grid cuts a matrix into blocks: several short rows together, or a long row in parts.
+type grid struct{ rows, width, together, parts int }
+
+func gridOf(rows, width int) grid {
+	together := max(1, block/width)
+	if together > simd.Granule {
+		together &^= simd.Granule - 1 // so that the block is whole vectors
+	}
+	return grid{rows, width, together, ceil(width, block)}
+}
+
+func (g grid) blocks() int { return ceil(g.rows, g.together) * g.parts }
+
+// block returns where the numbered block starts, and its size.
+func (g grid) block(i int) (row, part, height, length int) {
+	row, part = i/g.parts*g.together, i%g.parts
+	return row, part, min(g.together, g.rows-row), min(block, g.width-part*block)
+}
+
+func (g grid) span(row, part, height, length int) span {
+	return span{row*g.width + part*block, 1, height * length}
+}
+
+// mapRows runs a kernel that has no folds.
+func mapRows(k *graph.Kernel) error {
+	total, width := graph.Count(k.Sizes), last(k.Sizes)
+	if total <= block && len(k.Carries) == 0 {
+		m := newMachine(context.Background(), k)
+		m.run(span{0, 1, total})
+		m.release()
+		return nil
+	}
+	if len(k.Carries) > 0 {
+		// A block of a loop may take long, so there should be enough for every core.
+		size := min(block, roundUp(ceil(total, workers(cost(k))), 8*simd.Granule))
+		return inBlocks(k, ceil(total, size), taskSize, func(m *machine, i int) { m.run(span{i * size, 1, min(size, total-i*size)}) })
+	}
+	g := gridOf(total/width, width)
+	return inBlocks(k, g.blocks(), block, func(m *machine, i int) { m.run(g.span(g.block(i))) })
+}
+
+// mapTiles runs a kernel in which some load follows memory down the columns. Its blocks are as square as they can be,
+// and so are its tasks, so that both ways use every line and page that they fetch.
+func mapTiles(k *graph.Kernel) error {
+	const side, group = 32, 4
+	total, height, width := graph.Count(k.Sizes), k.Sizes[k.Rank-2], last(k.Sizes)
+	if width <= 2*side || height*width <= block {
+		return mapRows(k)
+	}
+	rows := min(height, side)
+	length := block / rows &^ (simd.Granule - 1)
+	down, across := ceil(height, group*rows), ceil(width, group*length)
+	return inBlocks(k, total/(height*width)*down*across, min(height, group*rows)*min(width, group*length), func(m *machine, i int) {
+		first, top, left := i/(down*across)*height*width, i/across%down*group*rows, i%across*group*length
+		for row := top; row < min(top+group*rows, height); row += rows {
+			for column := left; column < min(left+group*length, width); column += length {
+				m.run(span{first + row*width + column, min(rows, height-row), min(length, width-column)})
+			}
+		}
+	})
+}

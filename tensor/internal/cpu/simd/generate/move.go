@@ -1,0 +1,115 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// moves defines the loops that write rows of so many bytes, zStep apart.
+func moves(t *target) {
+	const params = "*z zStep *a step rows bytes"
+	t.define(kernel{name: "CopyRows", field: "CopyRows", params: params}, 4, func(b *builder) {
+		writeRows(b, func(a, i reg.Register) func(*mask) vec {
+			return func(m *mask) vec {
+				if m != nil {
+					return m.load(indexed(a, i, 1))
+				}
+				return b.load(indexed(a, i, 1))
+			}
+		})
+	})
+	for _, size := range []int{4, 8} {
+		t.define(kernel{name: fmt.Sprint("FillRows", size), field: fmt.Sprintf("FillRows[%d]", size), params: params}, size, func(b *builder) {
+			writeRows(b, func(a, _ reg.Register) func(*mask) vec {
+				x := b.broadcast(at(a))
+				return func(*mask) vec { return x }
+			})
+		})
+		t.define(kernel{name: fmt.Sprint("Transpose", size), field: fmt.Sprintf("Transpose[%d]", size), params: params}, size, transpose)
+	}
+	t.loop("Count", "Count", 8, func(l *turn) {
+		// Element i is a + i·b.
+		i, step := l.register(), l.broadcast(at(l.pointers["b"]))
+		l.VMOVQ(l.index, i.AsX())
+		l.VPBROADCASTQ(i.AsX(), i)
+		var lanes []uint64
+		for lane := range 32 {
+			lanes = append(lanes, uint64(lane))
+		}
+		index := l.load(l.constants.address(lanes...)).plus(vec{l.builder, []reg.VecVirtual{i}})
+		l.out(wholeProduct(index, step).plus(l.broadcast(at(l.pointers["a"]))))
+	})
+}
+
+// writeRows calls row at the start of each, for the function that gives a vector of it: whole, or the lanes of a mask.
+func writeRows(b *builder, row func(a, i reg.Register) func(*mask) vec) {
+	z, a, bytes, i := b.param("z"), b.param("a"), b.param("bytes"), b.GP64()
+	ragged := b.clone(bytes)
+	b.ANDQ(number(b.width-1), ragged)
+	last := b.firstBytes(ragged)
+	b.repeat(b.param("rows"), func() {
+		next := row(a, i)
+		b.XORQ(i, i)
+		for _, b.ways = range []int{4, 1} {
+			b.whileFits(i, b.ways*b.width, bytes, func() { next(nil).store(indexed(z, i, 1)) })
+		}
+		b.ifLess(i, bytes, func() { next(&last).storeWhere(last, indexed(z, i, 1)) })
+		b.ADDQ(b.argument("zStep"), z)
+		b.ADDQ(b.argument("step"), a)
+	})
+}
+
+// transpose makes row i from element i of each of the lines that lie step apart. A row is whole vectors, and the rows
+// are a multiple of the elements in 16 bytes.
+//
+// Shuffles are cheap only within 16 bytes. So the loads do the rest of the work: each register is put together from
+// 16 bytes of several lines, and then small squares are turned where they lie.
+func transpose(b *builder) {
+	side := 16 / b.size
+	z, zStep, a, step, column := b.param("z"), b.param("zStep"), b.param("a"), b.param("step"), b.clone(number(0))
+	threeSteps := b.GP64()
+	b.LEAQ(indexed(step, step, 2), threeSteps)
+	b.whileFits(column, b.width, b.argument("bytes"), func() {
+		to, from := b.clone(z), b.clone(a)
+		b.whileFits(b.clone(number(0)), side, b.argument("rows"), func() {
+			v, lines := make([]vec, side), b.clone(from)
+			for piece := range b.width / 16 {
+				for i, p := range []operand.Mem{at(lines), indexed(lines, step, 1), indexed(lines, step, 2), indexed(lines, threeSteps, 1)}[:side] {
+					v[i] = b.insert(v[i], p, piece)
+				}
+				b.LEAQ(indexed(lines, step, side), lines)
+			}
+			if v[0], v[1] = v[0].unpack(v[1]); side == 4 {
+				low, high := v[2].unpack(v[3])
+				v[2], v[3] = v[1].unpack64(high)
+				v[0], v[1] = v[0].unpack64(low)
+			}
+			for _, row := range v {
+				row.store(indexed(to, column, 1))
+				b.ADDQ(zStep, to)
+			}
+			b.ADDQ(number(16), from)
+		})
+		for range b.lanes() / side {
+			b.LEAQ(indexed(a, step, side), a)
+		}
+	})
+}
+
+// insert loads one of the 16-byte pieces of x.
+func (b *builder) insert(x vec, from operand.Mem, piece int) vec {
+	return b.each(func(_ int, z reg.VecVirtual) {
+		switch {
+		case piece == 0 && b.wide():
+			b.VBROADCASTF32X4(from, z)
+		case piece == 0:
+			b.VBROADCASTF128(from, z)
+		case b.wide():
+			b.VINSERTF32X4(operand.U8(piece), from, x.at(0), z)
+		default:
+			b.VINSERTF128(operand.U8(piece), from, x.at(0), z)
+		}
+	})
+}
