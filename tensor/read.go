@@ -50,6 +50,9 @@ func (t *Tensor) Bools() []bool { return read[bool]("Bools", t.peek("Bools").Nod
 func read[T any](op string, n *graph.Node, as graph.DType) []T {
 	elements, err := graph.Read(n)
 	check(op, err)
+	if _, onHost := n.Backend.(cpu.Backend); !onHost && n.DType == as && n.Len() > 0 {
+		return cpu.Slice[T](unsafe.Pointer(&elements[0]), n.Len()) // it is a copy already
+	}
 	result, err := cpu.Backend{}.Alloc(n.Len() * as.Size())
 	check(op, err)
 	if n.Len() == 0 {

@@ -104,6 +104,9 @@ func (t *Tensor) Pointer() driver.Ptr {
 	if deviceOf(v.Backend) == CPU || !l.IsRowMajor(v.Shape) {
 		fail("Pointer", "the tensor is %s with strides %v; it must be on a GPU and in row-major order: use To and Contiguous", describe(v.Node), l.Strides)
 	}
+	if held, ok := v.Backend.(*cuda.Backend).Device.(driver.Flusher); ok {
+		check("Pointer", held.Flush())
+	}
 	return cuda.Address(l, v.DType)
 }
 

@@ -106,6 +106,12 @@ type Cooperative interface {
 	LaunchCooperative(l Launch) error
 }
 
+// Flusher is implemented by a device that holds back launches marked Later.
+type Flusher interface {
+	// Flush hands them to the driver, so that another library's work will follow them.
+	Flush() error
+}
+
 // PointerChecker is implemented by a device that shares its card with another library.
 type PointerChecker interface {
 	// CheckPointer says why kernels cannot safely read memory that the other library allocated, or returns nil.

@@ -17,6 +17,9 @@ type Launch struct {
 	Shared      int // bytes of dynamic shared memory
 	Stream      Stream
 	Args        Args
+	// Later lets the launch reach the driver after the call has returned, though before any other work. A later call
+	// then reports the driver's refusal.
+	Later bool
 }
 
 // Args holds a kernel's arguments as the card receives them: one after another, each at its own alignment.

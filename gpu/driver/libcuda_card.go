@@ -17,6 +17,7 @@ type card struct {
 	context    uintptr
 	properties Properties
 	label      evidence.Label
+	queue      queue
 }
 
 // Open returns the first card that the driver shows; CUDA_VISIBLE_DEVICES chooses which that is. Every call returns
@@ -36,6 +37,7 @@ var openCard = sync.OnceValues(func() (Device, error) {
 		return nil, fmt.Errorf("%w: %w", ErrNoDevice, err)
 	}
 	c := &card{libcuda: lib}
+	c.queue.send = func(f *launchFrame) error { return c.send(c.launch, f) }
 	if c.properties, err = lib.describe(uintptr(device)); err != nil {
 		return nil, err
 	}
@@ -70,11 +72,20 @@ func (lib *libcuda) describe(device uintptr) (Properties, error) {
 	return p, err
 }
 
-// do makes a driver call in the card's context. A context belongs to a thread and goroutines move between threads,
-// so it is bound afresh each time, with the goroutine held in place.
+// do makes a driver call that follows every launch so far.
 //
 //go:uintptrescapes
 func (c *card) do(f dynlib.Func, args ...uintptr) error {
+	if err := c.queue.empty(); err != nil {
+		return err
+	}
+	return c.inContext(f, args...)
+}
+
+// inContext makes a driver call. The context belongs to a thread, and a goroutine may be on any, so it is set each time.
+//
+//go:uintptrescapes
+func (c *card) inContext(f dynlib.Func, args ...uintptr) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	if err := c.call(c.setContext, c.context); err != nil {
@@ -90,7 +101,7 @@ func (c *card) Free(p Ptr) error       { return c.do(c.free, uintptr(p)) }
 
 func (c *card) Alloc(bytes int) (Ptr, error) {
 	var p Ptr
-	err := c.do(c.alloc, uintptr(unsafe.Pointer(&p)), uintptr(bytes))
+	err := c.inContext(c.alloc, uintptr(unsafe.Pointer(&p)), uintptr(bytes))
 	return p, err
 }
 

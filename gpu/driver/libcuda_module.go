@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"errors"
 	"slices"
 	"sync"
 	"unsafe"
@@ -45,50 +46,49 @@ func (m *module) Global(name string) (p Ptr, bytes int, err error) {
 	return p, bytes, err
 }
 
-func (f *function) Launch(l Launch) error            { return f.launch(f.card.launch, l) }
+func (f *function) Launch(l Launch) error {
+	c := f.card
+	if !l.Later || !worthQueueing() {
+		return f.launch(c.launch, l)
+	}
+	err := c.properties.Check(l)
+	if err == nil {
+		c.queue.add(f.handle, &l)
+		evidence.Note(c.label)
+	}
+	return err
+}
+
 func (f *function) LaunchCooperative(l Launch) error { return f.launch(f.card.launchCooperative, l) }
+
+var spareFrames = sync.Pool{New: func() any { return new(launchFrame) }}
 
 // launch calls cuLaunchKernel, or its cooperative twin, which ignores the last argument.
 func (f *function) launch(call dynlib.Func, l Launch) error {
 	c := f.card
-	if err := c.properties.Check(l); err != nil {
+	if err := errors.Join(c.properties.Check(l), c.queue.empty()); err != nil {
 		return err
 	}
 	frame := spareFrames.Get().(*launchFrame)
 	defer spareFrames.Put(frame)
-	args := frame.fill(f.handle, &l)
-	// The thread usually has the context already. If not, the driver refuses before it queues anything.
-	var err error
-	if call.Call(args...) != 0 {
-		err = c.do(call, args...)
-	}
+	frame.fill(f.handle, &l)
+	err := c.send(call, frame)
 	if err == nil {
 		evidence.Note(c.label)
 	}
 	return err
 }
 
-// launchFrame is what cuLaunchKernel reads, all of it before it returns. It is on the heap, which does not move.
-type launchFrame struct {
-	args     [11]uintptr
-	data     []byte
-	pointers []uintptr // to each argument in data
+// send counts on the thread having the context already. If it has not, the driver refuses before it queues anything.
+func (c *card) send(call dynlib.Func, frame *launchFrame) error {
+	if call.Call(frame.args[:]...) == 0 {
+		return nil
+	}
+	return c.inContext(call, frame.args[:]...)
 }
 
-var spareFrames = sync.Pool{New: func() any { return new(launchFrame) }}
-
-func (f *launchFrame) fill(function uintptr, l *Launch) []uintptr {
-	f.data, f.pointers = append(f.data[:0], l.Args.Data...), f.pointers[:0]
-	for _, offset := range l.Args.Offsets {
-		f.pointers = append(f.pointers, uintptr(unsafe.Pointer(&f.data[offset])))
-	}
-	f.pointers = append(f.pointers, 0)
-	f.args = [...]uintptr{
-		function, uintptr(l.Grid.X), uintptr(l.Grid.Y), uintptr(l.Grid.Z), uintptr(l.Block.X), uintptr(l.Block.Y), uintptr(l.Block.Z),
-		uintptr(l.Shared), handleOf(l.Stream), uintptr(unsafe.Pointer(&f.pointers[0])), 0,
-	}
-	return f.args[:]
-}
+// Flush implements Flusher.
+func (c *card) Flush() error { return c.queue.empty() }
 
 func (f *function) AllowShared(bytes int) error {
 	const maxDynamicShared = 8 // CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES

@@ -132,5 +132,6 @@ type counted struct {
 
 func (c counted) Launch(l driver.Launch) error {
 	c.total.Add(1)
+	l.Later = true
 	return c.function.Launch(l)
 }
