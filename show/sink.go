@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/janpfeifer/gonb/gonbui"
@@ -15,25 +16,28 @@ type Sink func(Output)
 
 var current struct {
 	sync.Mutex
-	sink Sink // nil for the default
+	sinks []*Sink // the last is in force
 }
 
 // SetSink sends all later output to s, or to the default sink if s is nil. It returns a function that undoes this.
 func SetSink(s Sink) (restore func()) {
 	current.Lock()
 	defer current.Unlock()
-	previous := current.sink
-	current.sink = s
-	return func() { SetSink(previous) }
+	current.sinks = append(current.sinks, &s)
+	return func() { // goroutines may undo theirs in any order
+		current.Lock()
+		defer current.Unlock()
+		current.sinks = slices.DeleteFunc(current.sinks, func(other *Sink) bool { return other == &s })
+	}
 }
 
 // Emit displays an output.
 func Emit(o Output) {
 	current.Lock()
 	defer current.Unlock()
-	switch {
-	case current.sink != nil:
-		current.sink(o)
+	switch last := len(current.sinks) - 1; {
+	case last >= 0 && *current.sinks[last] != nil:
+		(*current.sinks[last])(o)
 	case gonbui.IsNotebook && gonbui.Open() == nil:
 		toGonb(o)
 	default:

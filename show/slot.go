@@ -19,7 +19,7 @@ func (s *Slot) Value(v any) {
 	Emit(o)
 }
 
-// Draw fills the slot with all that f displays, such as a plot and a table.
+// Draw fills the slot with all that is displayed while f runs, such as a plot and a table.
 func (s *Slot) Draw(f func()) {
 	if outputs := Capture(f); len(outputs) == 1 {
 		s.Value(outputs[0])

@@ -79,7 +79,7 @@ func TestKeptResults(t *testing.T) {
 	n.expect(call, "^run\n2\n$")
 	n.expect("%%\nfmt.Println("+call+")", "^2\n$")
 	n.expect("func scale() float64 { return 2 * k }\n"+call, "^run\n4\n$")
-	n.expect("const k = 5\nfunc other() {}\n"+call, "run.*not kept.* k.*\n4\n") // scale still has the earlier k
+	n.expect("const k = 5\nfunc other() {}\n"+call, "not kept: .* k,.*\n4\n") // scale still has the earlier k
 	n.expect("func scale() float64 { return 2 * k }\n"+call, "^run\n20\n$")
 	n.expect("v := 1.0\nfunc scale() float64 { return v }", "^$")
 	n.expect(call, `not kept: the function uses the variable v.*In\[\d\]:2`)
@@ -142,6 +142,20 @@ func TestInspection(t *testing.T) {
 			t.Errorf("%q is explained as %q", typed, got)
 		}
 	}
+}
+
+func TestEveryCursorIsAnswered(t *testing.T) {
+	const cell = "type P[T any] struct{ v T }\nvar (\n\ta = P[int]{1}\n)\n!ls \\\n:time f(`é\n`)\n%% \"x\nb, c := a.v, func(i int) (r [2]rune) { /* ) */ return }\nfor i := range c(b) { fmt.Println(i, 'x').(a.v)]) }"
+	n := start(t)
+	for at := -1; at <= len(cell)+1; at++ {
+		for _, kind := range []string{"complete", "inspect", "is_complete"} {
+			var reply struct{ Status, Evalue string }
+			if n.request(kind, map[string]any{"code": cell[:min(max(at, 0), len(cell))], "cursor_pos": at}, &reply); reply.Status == "error" {
+				t.Errorf("%s at %d: %s", kind, at, reply.Evalue)
+			}
+		}
+	}
+	n.expect(":vars", "^no variables\n$")
 }
 
 // BenchmarkCell times a cell from its request to the kernel's being idle again, over loopback.

@@ -54,7 +54,7 @@ func (k *kernel) execute(ctx context.Context, r request, o order) wire.Object {
 
 	k.out.begin(r.Message, o.Silent)
 	evidence.Take() // what ran between cells is no part of this one's label
-	err := k.runCell(ctx, e)
+	err := surviving(func() error { return k.runCell(ctx, e) })
 	k.writeNotes(o.Code)
 	if evidence.Noted() {
 		show.Evidence()
@@ -151,7 +151,7 @@ func describe(err error) wire.Object {
 		}
 	}
 	if errors.Is(err, engine.ErrInterrupted) {
-		name, message = "interrupted", "the cell was stopped, and its finished statements stand"
+		name, message = "interrupted", "what the cell had finished is kept"
 	}
 	traceback := []string{"\x1b[31m" + name + "\x1b[0m: " + message}
 	if located != nil {

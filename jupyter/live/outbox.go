@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,6 +21,7 @@ const (
 	maxDisplays  = 1000
 	tailBytes    = 4 << 10 // of the prints that were left out, the last are shown after all
 
+	maxBatch  = 16
 	batchTime = 30 * time.Millisecond
 )
 
@@ -40,10 +42,10 @@ type outbox struct {
 
 // spent is how much a cell has shown, and how much it could not.
 type spent struct {
-	printed, displayed, displays int
-	lostBytes, lostDisplays      int
-	tail                         []byte
-	value                        string // the text of its result
+	printed, displayed, displays, labels int
+	lostBytes, lostDisplays              int
+	tail                                 []byte
+	value                                string // the text of its result
 }
 
 type item struct {
@@ -118,9 +120,17 @@ func (o *outbox) print(name string, text []byte) {
 }
 
 func (o *outbox) addText(name string, text []byte) {
-	if last := len(o.queue) - 1; last >= 0 && o.queue[last].kind == ipynb.Stream && o.queue[last].key == name {
-		o.queue[last].text = append(o.queue[last].text, text...)
-	} else if len(text) > 0 {
+	reach := 1
+	if len(o.queue) >= maxBatch { // the two streams are alternating fast, so each is joined across the other
+		reach = 2
+	}
+	for i := len(o.queue) - 1; i >= max(len(o.queue)-reach, 0) && o.queue[i].kind == ipynb.Stream; i-- {
+		if o.queue[i].key == name {
+			o.queue[i].text = append(o.queue[i].text, text...)
+			return
+		}
+	}
+	if len(text) > 0 {
 		o.add(&item{kind: ipynb.Stream, key: name, text: slices.Clone(text)})
 	}
 }
@@ -140,15 +150,22 @@ func (o *outbox) display(shown show.Output) {
 			o.queue[i] = next
 			return
 		}
-		if _, replaces := o.shown[shown.ID]; !replaces && shown.Evidence == nil { // a label is never left out
-			o.displays, o.displayed = o.displays+1, o.displayed+len(shown.Text)+len(shown.HTML)+len(shown.SVG)
-			if o.displays > maxDisplays || o.displayed > maxDisplayed {
-				o.lostDisplays++
-				return
-			}
+		if _, replaces := o.shown[shown.ID]; replaces || o.afford(shown) {
+			o.add(next)
+		} else {
+			o.lostDisplays++
 		}
-		o.add(next)
 	})
+}
+
+// afford counts a display, and reports whether there is room. Labels are counted apart, so a flood still gets its own.
+func (s *spent) afford(shown show.Output) bool {
+	if shown.Evidence != nil {
+		s.labels++
+		return s.labels <= maxDisplays
+	}
+	s.displays, s.displayed = s.displays+1, s.displayed+len(shown.Text)+len(shown.HTML)+len(shown.SVG)
+	return s.displays <= maxDisplays && s.displayed <= maxDisplayed
 }
 
 // result shows the value of a cell.
@@ -158,7 +175,7 @@ func (o *outbox) result(value show.Output, count int) {
 	}
 	data, metadata := value.Bundle()
 	o.inOrder(func() {
-		o.value = string([]byte(value.Text)[:min(len(value.Text), tailBytes)]) // a copy, as the history keeps it
+		o.value = strings.Clone(value.Text[:min(len(value.Text), tailBytes)]) // a copy, as the history keeps it
 		o.add(&item{kind: ipynb.Result, content: wire.Object{"data": data, "metadata": metadata, "execution_count": count}})
 	})
 }

@@ -55,6 +55,12 @@ func TestFloodsAreBounded(t *testing.T) {
 		t.Errorf("3000 displays became %d outputs", len(got))
 	}
 	n.expect("strings.Repeat(`x`, 3<<20)", `x … \(1048576 more bytes\)`)
+	messages, began := 0, time.Now()
+	n.Watch = func(ipynb.Output) { messages++ }
+	text := n.expect("for range 50000 { fmt.Print(`o`); print(`e`) }", "^[oe]+$").Text()
+	if most := 18 * (2 + int(time.Since(began)/(30*time.Millisecond))); messages > most || strings.Count(text, "e") != 50000 || len(text) != 100000 {
+		t.Errorf("alternating prints gave %d bytes in %d messages; want 100000 in %d at most", len(text), messages, most)
+	}
 	n.expect("fmt.Println(`again`)", "^again\n$")
 }
 

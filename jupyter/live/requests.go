@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"runtime"
 	"strings"
 	"time"
@@ -48,7 +49,7 @@ func (k *kernel) reply(ctx context.Context, r request) wire.Object {
 	switch r.Type {
 	case "execute_request":
 		if doomed {
-			return wire.Object{"status": "aborted", "execution_count": len(k.history)}
+			return wire.Object{"status": "aborted"} // with a count, JupyterLab would mark the cell as run
 		}
 		return decoded(r, order{StoreHistory: true, StopOnError: true}, func(o order) wire.Object { return k.execute(ctx, r, o) })
 	case "complete_request":
@@ -92,9 +93,23 @@ func (k *kernel) control(r request) wire.Object {
 }
 
 // decoded calls handle with a request's content, laid over some defaults.
-func decoded[T any](r request, content T, handle func(T) wire.Object) wire.Object {
-	if err := json.Unmarshal(r.Content, &content); err != nil {
+func decoded[T any](r request, content T, handle func(T) wire.Object) (reply wire.Object) {
+	err := json.Unmarshal(r.Content, &content)
+	if err == nil {
+		err = surviving(func() error { reply = handle(content); return nil })
+	}
+	if err != nil {
 		return failed(describe(err))
 	}
-	return handle(content)
+	return reply
+}
+
+// surviving makes a panic in the kernel's own work an error, since the user's values would end with the process.
+func surviving(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return work()
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/packed"
+	"github.com/weft/weft/repl/engine/internal/vm"
 )
 
 // publish tells package keep the source of the declarations in force, as it would find a compiled program's on disk.
@@ -22,9 +23,8 @@ func (s *Session) publish() {
 			functions[i] = d.function
 		}
 	}
-	machine := s.machine
 	packed.Interpreter.Store(&packed.Session{Library: libraryDigest, Files: func(f any) []string {
-		declared := machine.Declared(f)
+		declared := vm.Declared(f)
 		if i := slices.Index(functions, declared); declared != nil && i >= 0 {
 			return slices.Concat(files[i:i+1], files[:i], files[i+1:])
 		}

@@ -180,7 +180,7 @@ func (m *Machine) Load(p Piece) error {
 }
 
 // Declared returns the interpreted function that f is, or nil if f is anything else, such as a closure.
-func (m *Machine) Declared(f any) types.Object {
+func Declared(f any) types.Object {
 	if c := closureOf(nil, f); c != nil && len(c.pfn.Fn.FreeVars) == 0 && c.pfn.Fn.Origin() == nil && c.pfn.Fn.Synthetic == "" {
 		return c.pfn.Fn.Object()
 	}
