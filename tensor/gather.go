@@ -8,28 +8,14 @@ import (
 
 // Reading by index and adding by index are each other's gradients. Both are built on one pair, lookUp and addUp.
 
-// indices returns an integer tensor as Int64 positions along an axis of v, from 0. Checking them waits for a card, but a
-// kernel has no good way to refuse one.
+// indices returns an integer tensor as Int64 positions along an axis of v, from 0. InRange says how they are checked.
 func (v value) indices(op string, axis int, index *Tensor) *Tensor {
 	given := index.capture(op)
 	sameDevice(op, v.Node, given.Node)
 	if given.DType.IsFloat() || given.DType == graph.Bool {
 		fail(op, "the indices are %v, not integers; convert them with As, or give a mask to MaskedSelect", given.DType)
 	}
-	index = given.tensor().Eval().As(Int64)
-	if given.Len() == 0 {
-		return index
-	}
-	r := index.along(op)
-	least, greatest := r.extreme(minimumOp).tensor(), r.extreme(maximumOp).tensor()
-	Eval(least, greatest)
-	low := int(least.Int64s()[0])
-	checkIndex(op, v.Shape, axis, low)
-	checkIndex(op, v.Shape, axis, int(greatest.Int64s()[0]))
-	if low < 0 {
-		return Where(index.Lt(0), index.Add(v.Shape[axis]), index)
-	}
-	return index
+	return given.within(op, fromEitherEndOp, v.Shape[axis], func(i int) { checkIndex(op, v.Shape, axis, i) })
 }
 
 // flatIndex returns row-major positions in v: those seen from a shape through axes, but at index along one axis.
@@ -83,7 +69,7 @@ func (v value) addUp(op string, axis int, index *Tensor, size int, repeats repet
 	terms, places := value{Node: v.Node}, index
 	var restarts *Tensor
 	if repeats == mayRepeat && n > 1 {
-		if places.Slice(0, 1, n).Lt(places.Slice(0, 0, -1)).Any().Item() == 1 {
+		if !knownSorted(places) {
 			order := places.ArgSort(0)
 			places = places.value.lookUp(op, 0, order, distinct).tensor().Eval()
 			terms = terms.lookUp(op, axis, order, distinct).tensor().Eval().value // whole slices at a time, before any transpose
@@ -115,6 +101,17 @@ func (v value) addRows(op string, axis int, index *Tensor, size int, repeats rep
 		return value{}, false
 	}
 	return v.derive(op, out, func(g value) value { return g.lookUp(op, 0, index, repeats) }), true
+}
+
+// knownSorted looks at whether a vector is in order, where that costs less than sorting it anyway: a card would have to be
+// waited for, and a captured step cannot look.
+func knownSorted(x *Tensor) bool {
+	const worthWaiting = 1 << 18
+	n := x.Len()
+	if graph.Observed() != nil || x.Device() != CPU && n < worthWaiting {
+		return false
+	}
+	return x.Slice(0, 1, n).Lt(x.Slice(0, 0, -1)).Any().Item() == 0
 }
 
 // Select returns the slices of t that an integer tensor numbers along an axis: Select(0, rows) is NumPy's t[rows]. The

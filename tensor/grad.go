@@ -125,8 +125,15 @@ func (t *Tensor) accumulator(op string) *origin {
 		fail(op, "only a tensor on which RequireGrad was called keeps a gradient; call it last, after As, To or Reshape, or use tensor.Grad")
 	}
 	o := v.history.Tag.(*origin)
-	o.mu.Lock()
+	o.lock()
 	return o
+}
+
+func (o *origin) lock() {
+	o.mu.Lock()
+	if graph.Observed() != nil {
+		cell{gradient: o}.notice(&o.mu, value{Node: o.grad})
+	}
 }
 
 // Grad returns the sum of the gradients that Backward has given this parameter, or nil if it has given none.
@@ -200,7 +207,7 @@ func (t *Tensor) BackwardFrom(grad *Tensor) {
 }
 
 func (o *origin) add(g *graph.Node) *graph.Node {
-	o.mu.Lock()
+	o.lock()
 	defer o.mu.Unlock()
 	if o.grad != nil {
 		g = graph.Apply(&addOp.Op, g.DType, g.Shape, o.grad, g)

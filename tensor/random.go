@@ -22,8 +22,11 @@ func NewGenerator(seed int64) *Generator { return &Generator{seed: uint64(seed)}
 // shared serves Rand and Randn. Until Seed is called it differs in every process.
 var shared = NewGenerator(rand.Int64())
 
+const reseeds = "sets the random generator; do that outside, between calls"
+
 // Seed restarts the generator behind Rand, Randn and the initial weights of networks.
 func Seed(seed int64) {
+	Unrepeatable("Seed", reseeds)
 	shared.mu.Lock()
 	defer shared.mu.Unlock()
 	shared.seed, shared.draws = uint64(seed), 0
@@ -78,12 +81,12 @@ func (m Maker) draw(name string, single, double *graph.Op, shape []int) (*Tensor
 	if m.generator == nil {
 		m.generator = shared
 	}
-	stream, seed := m.generator.next()
-	streams := fresh(graph.Constant(b, graph.Int64, nil, stream))
+	stream, seed := m.generator.key(b)
+	streams := fresh(stream)
 	if m.step != nil {
 		streams = value{Node: m.step}.tensor().Add(1).Mul(1 << 32).Add(streams) // each step has a stream of its own
 	}
-	return fresh(graph.Apply(op, d.Class(), shape, graph.Counting(b, shape), streams.value.Node, graph.Constant(b, graph.Int64, nil, seed))), DType(d)
+	return fresh(graph.Apply(op, d.Class(), shape, graph.Counting(b, shape), streams.value.Node, seed)), DType(d)
 }
 
 var (

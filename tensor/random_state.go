@@ -21,6 +21,7 @@ func CurrentRandomState() RandomState {
 
 // Restore puts that generator back where it stood.
 func (s RandomState) Restore() {
+	Unrepeatable("Restore", reseeds)
 	shared.mu.Lock()
 	defer shared.mu.Unlock()
 	shared.seed, shared.draws = processSeed, s.Draws

@@ -53,6 +53,10 @@ func read[T any](op string, n *graph.Node, as graph.DType) []T {
 	if _, onHost := n.Backend.(cpu.Backend); !onHost && n.DType == as && n.Len() > 0 {
 		return cpu.Slice[T](unsafe.Pointer(&elements[0]), n.Len()) // it is a copy already
 	}
+	return converted[T](op, elements, n, as)
+}
+
+func converted[T any](op string, elements []byte, n *graph.Node, as graph.DType) []T {
 	result, err := cpu.Backend{}.Alloc(n.Len() * as.Size())
 	check(op, err)
 	if n.Len() == 0 {

@@ -11,8 +11,13 @@ import (
 
 // This file lets code outside the library at a tensor's memory. Package cudakern is built on it.
 
+const ownKernels = "hands memory to a kernel or library of your own, whose work weft cannot record; write that part in tensor ops"
+
 // Driver opens CUDA or Sim and returns the driver that its tensors use.
 func (d Device) Driver() (driver.Device, error) {
+	if err := graph.Unrepeatable(ownKernels); err != nil {
+		return nil, err
+	}
 	b, err := d.gpu()
 	if err != nil {
 		return nil, err
@@ -35,6 +40,9 @@ type Loan struct {
 // a view that the kernel could not take as it is, or is to be written while something else holds its value.
 // t must not be used until the loan is returned.
 func (t *Tensor) Lend(to Device, write bool) (*Loan, error) {
+	if err := graph.Unrepeatable(ownKernels); err != nil {
+		return nil, err
+	}
 	b, err := to.gpu()
 	if err != nil {
 		return nil, err
@@ -98,6 +106,7 @@ func (l *Loan) Return() (err error) {
 // They must lie in row-major order; Contiguous sees to that. The address is good while t keeps its value and is
 // reachable, so call runtime.KeepAlive(t) after its last use.
 func (t *Tensor) Pointer() driver.Ptr {
+	Unrepeatable("Pointer", ownKernels)
 	v := t.capture("Pointer")
 	l, err := v.Layout()
 	check("Pointer", err)

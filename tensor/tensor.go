@@ -16,6 +16,8 @@ type Tensor struct {
 	// sole is true while nothing but this handle has the value, or can see its storage. A kernel may then write there.
 	sole  bool
 	blank bool // the value came from Empty and has not been written
+	// keeper is the captured step that stored the value, until anything else looks at it.
+	keeper *Captured
 }
 
 // value is what a handle refers to: the elements, and how they came about if they require a gradient.
@@ -41,6 +43,12 @@ func (t *Tensor) lock(op string) {
 	if t.value.Node == nil {
 		t.mu.Unlock()
 		fail(op, "a zero Tensor has no value; make tensors with New, Zeros and the like")
+	}
+	if t.keeper != nil {
+		t.keeper = nil
+	}
+	if graph.Observed() != nil {
+		cell{handle: t}.notice(&t.mu, t.value)
 	}
 }
 

@@ -21,6 +21,7 @@ type libcuda struct {
 	launch, launchCooperative                                        dynlib.Func
 	newStream, streamWait, streamSynchronize, destroyStream          dynlib.Func
 	newEvent, recordEvent, eventSynchronize, eventTime, destroyEvent dynlib.Func
+	graphs                                                           graphCalls
 }
 
 var loadLibcuda = sync.OnceValues(func() (*libcuda, error) {
@@ -49,6 +50,7 @@ var loadLibcuda = sync.OnceValues(func() (*libcuda, error) {
 		streamSynchronize: f("cuStreamSynchronize"), destroyStream: f("cuStreamDestroy_v2"),
 		newEvent: f("cuEventCreate"), recordEvent: f("cuEventRecord"), eventSynchronize: f("cuEventSynchronize"),
 		eventTime: f("cuEventElapsedTime"), destroyEvent: f("cuEventDestroy_v2"),
+		graphs: findGraphCalls(f),
 	}
 	if err := so.Err(); err != nil {
 		return nil, fmt.Errorf("%w: the NVIDIA driver is too old: %w", ErrNoDevice, err)

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -30,6 +31,8 @@ type allocator struct {
 	lent  []loan
 	cache map[int][]block // by size
 	stats Stats
+
+	lowest, highest driver.Ptr // of all the addresses that the driver has given
 
 	age, releasedAt int         // how often old blocks have been released, and the bytes held after the last time
 	released        map[int]int // how many of each size
@@ -79,25 +82,60 @@ func sizeClass(bytes int) int {
 // Alloc returns a buffer whose memory comes back by itself.
 func (a *allocator) Alloc(bytes int) (*graph.Buffer, error) {
 	buffer := &graph.Buffer{Bytes: bytes}
-	if bytes == 0 {
-		return buffer, nil
+	if bytes > 0 {
+		if err := a.lend(buffer); err != nil {
+			return nil, err
+		}
 	}
+	if r := recorder(); r != nil {
+		r.slotOf(buffer, made)
+	}
+	return buffer, nil
+}
+
+func (a *allocator) lend(buffer *graph.Buffer) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	b, err := a.take(bytes)
-	if err != nil {
-		return nil, err
+	b, err := a.take(buffer.Bytes)
+	if err == nil {
+		buffer.Ptr = b.ptr
+		a.lent = append(a.lent, loan{b, weak.Make(buffer)})
 	}
-	buffer.Ptr = b.ptr
-	a.lent = append(a.lent, loan{b, weak.Make(buffer)})
-	return buffer, nil
+	return err
+}
+
+// owner returns the buffer that holds an address, if there is one.
+func (a *allocator) owner(p driver.Ptr) *graph.Buffer {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if p < a.lowest || p > a.highest {
+		return nil
+	}
+	for _, l := range a.lent {
+		if p-l.ptr < driver.Ptr(l.size) {
+			return l.owner.Value()
+		}
+	}
+	return nil
+}
+
+// rounded returns the size of the block that serves so many bytes.
+func (a *allocator) rounded(bytes int) int {
+	if a.exact {
+		return bytes
+	}
+	return sizeClass(bytes)
 }
 
 // borrow returns scratch memory, for giveBack as soon as the work that uses it is queued.
 func (a *allocator) borrow(bytes int) (block, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.take(bytes)
+	b, err := a.take(bytes)
+	if r := recorder(); r != nil && err == nil {
+		r.add(made, b.ptr, bytes)
+	}
+	return b, err
 }
 
 func (a *allocator) giveBack(b block) error {
@@ -108,10 +146,7 @@ func (a *allocator) giveBack(b block) error {
 
 // take finds a block, trying ever costlier ways.
 func (a *allocator) take(bytes int) (b block, err error) {
-	size := bytes
-	if !a.exact {
-		size = sizeClass(bytes)
-	}
+	size := a.rounded(bytes)
 	if len(a.cache[size]) == 0 && len(a.lent) >= a.sweepFor {
 		err = a.sweep()
 	}
@@ -170,6 +205,9 @@ func (a *allocator) grow(size, needed int) (block, error) {
 	if errors.Is(err, driver.ErrOutOfMemory) {
 		free, total, _ := a.device.Memory() // for the message only
 		err = fmt.Errorf("%w: %s is needed and %s of %s is free; %v", driver.ErrOutOfMemory, readable(needed), readable(free), readable(total), a.stats)
+	}
+	if err == nil {
+		a.lowest, a.highest = min(cmp.Or(a.lowest, ptr), ptr), max(a.highest, ptr+driver.Ptr(size))
 	}
 	return block{ptr: ptr, size: size}, err
 }

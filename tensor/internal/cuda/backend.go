@@ -22,6 +22,9 @@ type Backend struct {
 
 	Launches atomic.Int64 // of the library's kernels
 
+	simulated bool
+	ranges    ranges
+
 	mu      sync.RWMutex
 	kernels map[string]func() (*kernel, error)
 	maps    tensorMaps
@@ -43,13 +46,16 @@ func New(device driver.Device) (*Backend, error) {
 	if err := nvrtc.Supports(target); err != nil {
 		return nil, err
 	}
-	return &Backend{allocator: newAllocator(device), Device: device, Target: target, kernels: map[string]func() (*kernel, error){}}, nil
+	return &Backend{allocator: newAllocator(device), Device: device, Target: target, simulated: p.Simulated, kernels: map[string]func() (*kernel, error){}}, nil
 }
 
 // Write fills a buffer.
 func (b *Backend) Write(dst *graph.Buffer, src []byte) error {
 	defer runtime.KeepAlive(dst)
 	evidence.Note(b.Device.Label())
+	if r := recorder(); r != nil {
+		r.upload(dst, src)
+	}
 	return b.Device.Upload(dst.Ptr, src, nil)
 }
 
@@ -61,11 +67,13 @@ func (b *Backend) Read(src *graph.Buffer, offset, bytes int) ([]byte, error) {
 		return nil, err
 	}
 	evidence.Note(b.Device.Label())
-	return host.Host, b.Device.Download(host.Host, src.Ptr+driver.Ptr(offset), nil)
+	return host.Host, b.waited(b.Device.Download(host.Host, src.Ptr+driver.Ptr(offset), nil))
 }
 
 // Synchronize waits for the device.
-func (b *Backend) Synchronize() error { return errors.Join(b.collectEarly(), b.Device.Synchronize()) }
+func (b *Backend) Synchronize() error {
+	return b.waited(errors.Join(b.collectEarly(), b.Device.Synchronize()))
+}
 
 // load returns a recipe's kernel. Goroutines that want the same new one share a compile; others do not wait for it.
 func (b *Backend) load(r Recipe) (*kernel, error) {
@@ -114,7 +122,10 @@ func (b *Backend) build(r Recipe) (*kernel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("loading %s: %w", request.Name, err)
 	}
-	k.main.total, k.finish.total = &b.Launches, &b.Launches
+	about := func(entry string) *about {
+		return &about{b, &k.id, sync.OnceValue(func() []use { return usesOf(request.Source, entry) })}
+	}
+	k.main.about, k.finish.about = about(name), about("finish")
 	if k.main.function, err = module.Function(name); err == nil && r.Fused != nil && len(r.Fused.Folds) > 0 {
 		k.finish.function, err = module.Function("finish")
 	}
@@ -124,14 +135,23 @@ func (b *Backend) build(r Recipe) (*kernel, error) {
 	return k, err
 }
 
-// counted is a function that counts its launches.
+// counted is a function whose launches are counted, and recorded if they are part of a step that is being captured.
 type counted struct {
 	function driver.Function
-	total    *atomic.Int64
+	*about
+}
+
+type about struct {
+	backend *Backend
+	id      *evidence.Kernel
+	uses    func() []use
 }
 
 func (c counted) Launch(l driver.Launch) error {
-	c.total.Add(1)
 	l.Later = true
+	c.backend.Launches.Add(1)
+	if r := recorder(); r != nil {
+		r.launch(c, l)
+	}
 	return c.function.Launch(l)
 }

@@ -14,6 +14,15 @@ func Write(b Backend, d DType, shape []int, elements []byte) (*Node, error) {
 
 // Read returns n's elements, in row-major order, on the host. They may be n's own storage: do not change them.
 func Read(n *Node) ([]byte, error) {
+	if err := Unrepeatable("reads a tensor's elements on the host, perhaps to print them, move them or find a shape; " +
+		"return the tensor, and read it after the step"); err != nil {
+		return nil, err
+	}
+	return Fetch(n)
+}
+
+// Fetch is Read for a shortcut that a captured step takes only where it is never replayed.
+func Fetch(n *Node) ([]byte, error) {
 	l, err := Contiguous(n)
 	if err != nil || n.Len() == 0 {
 		return nil, err

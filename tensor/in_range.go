@@ -1,0 +1,62 @@
+package tensor
+
+import (
+	"github.com/weft/weft/tensor/internal/cuda"
+	"github.com/weft/weft/tensor/internal/graph"
+)
+
+// These take an index, a size and the address at which to report a bad index. The CPU looks first, and needs no such ops.
+var (
+	inRangeOp       = &graph.Op{Name: "in_range", CUDA: "in_range($a, $b, $c)", Header: "in_range.cuh"}
+	fromEitherEndOp = &graph.Op{Name: "from_either_end", CUDA: "from_either_end($a, $b, $c)", Header: "in_range.cuh"}
+)
+
+// InRange returns integers as Int64, and insists that they are from 0 to size-1; op is the name for the error to give.
+//
+// It does not wait for a card. There the check is part of whichever kernel uses the result. A bad index counts as 0, and
+// the next read of a tensor on that card, or Synchronize, panics, in whichever goroutine. Select and Gather do the same.
+func (t *Tensor) InRange(op string, size int) *Tensor {
+	v := t.capture(op)
+	if v.DType.IsFloat() || v.DType == graph.Bool {
+		fail(op, "the indices are %v, not integers; convert them with As(tensor.Int64)", v.DType)
+	}
+	return v.within(op, inRangeOp, size, func(i int) {
+		if i < 0 || i >= size {
+			fail(op, "it was given %w", cuda.OutOfRange(int64(i), int64(size)))
+		}
+	})
+}
+
+// within returns integers as Int64s from 0 to size-1. Where it can look at them now it gives the extremes to refuse.
+func (v value) within(op string, guard *graph.Op, size int, refuse func(i int)) *Tensor {
+	// Stored, since a kernel also computes for the lanes past the end of a row, and there a load gives 0, which is in range.
+	index := v.tensor().Eval().As(Int64)
+	if v.Len() == 0 {
+		return index
+	}
+	if size < 1 {
+		fail(op, "there are %d indices, and nothing for them to choose from", v.Len())
+	}
+	if deviceOf(v.Backend) == CPU || deviceOf(v.Backend) == Sim && graph.Observed() == nil {
+		elements, err := graph.Fetch(v.Node)
+		check(op, err)
+		low, high := 0, 0
+		for _, i := range converted[int64](op, elements, v.Node, graph.Int64) {
+			low, high = min(low, int(i)), max(high, int(i))
+		}
+		refuse(low)
+		refuse(high)
+		if deviceOf(v.Backend) == CPU && low < 0 {
+			return Where(index.Lt(0), index.Add(size), index)
+		}
+	}
+	gpu, ok := v.Backend.(*cuda.Backend)
+	if !ok {
+		return index
+	}
+	record, err := gpu.RangeRecord(op)
+	check(op, err)
+	number := func(n uint64) *graph.Node { return graph.Constant(gpu, graph.Int64, nil, n) }
+	checked := graph.Apply(guard, graph.Int64, v.Shape, index.capture(op).Node, number(uint64(size)), number(uint64(record)))
+	return value{Node: checked, mode: v.mode}.tensor()
+}
