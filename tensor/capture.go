@@ -29,18 +29,20 @@ type Captured struct {
 // variant is the step for one set of shapes and watched values.
 type variant struct {
 	*trace
-	strikes    int     // how many traces in a row have differed from the one before
-	player     *player // set once two have agreed
-	left, span int     // replays until it is traced again, and between the last two traces
+	strikes      int     // how many traces in a row have differed from the one before
+	player       *player // set once two have agreed
+	left, checks int     // replays until it is traced again, and how many traces have agreed
 }
 
 const (
 	mostVariants = 16
 	// mostStrikes allows for a step whose first runs differ because they set things up.
 	mostStrikes = 3
-	// longestSpan is prime, so that checks do not keep step with a branch that is taken every so many runs.
-	longestSpan = 4093
 )
+
+// gaps are the runs from each trace of a variant to the next; the last goes on for ever. They are prime, so that they do not
+// keep step with a branch that is taken every so many runs.
+var gaps = []int{2, 5, 7, 11, 17, 31, 59, 127, 257, 509, 1021, 2039, 4093}
 
 // Capture returns a step that is run as written at first, and replayed once two runs have launched the same kernels.
 // A replay gives the bits that running it would. It takes new arguments, draws new random numbers, reads the present value
@@ -162,8 +164,7 @@ func (c *Captured) confirm(v *variant, arguments []value) []*Tensor {
 			check("Run", err)
 			v.player = player
 		}
-		v.span = min(3*v.span+2, longestSpan)
-		v.left = v.span
+		v.left, v.checks = gaps[min(v.checks, len(gaps)-1)]-1, v.checks+1
 		return results
 	}
 	replayed := v.player != nil

@@ -40,7 +40,7 @@ func apart(got, want float64, d DType) float64 {
 	switch {
 	case math.IsNaN(got) && math.IsNaN(want), math.IsInf(got, 0) && got == rounded:
 		return 0
-	case math.IsNaN(got-rounded), got == 0 && rounded == 0 && math.Signbit(got) != math.Signbit(want):
+	case math.IsNaN(got - rounded), got == 0 && rounded == 0 && math.Signbit(got) != math.Signbit(want):
 		return math.Inf(1)
 	case want == 0:
 		return math.Abs(got) / math.Ldexp(1, least)

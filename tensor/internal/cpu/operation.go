@@ -14,7 +14,9 @@ type loop struct {
 	twin   graph.Loop
 }
 
-func loopOf(op *graph.Op, class graph.DType) loop { return loop{Vectors.Op(op.Name, class), op.CPU[class]} }
+func loopOf(op *graph.Op, class graph.DType) loop {
+	return loop{Vectors.Op(op.Name, class), op.CPU[class]}
+}
 
 // finish gives the twin those elements, of one or two floats, that the vector loop has left.
 func (l loop) finish(n int, d graph.DType, z, a, b unsafe.Pointer) {

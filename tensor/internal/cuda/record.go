@@ -120,8 +120,14 @@ func (r *Recorder) Number(b *Backend, d graph.DType, bits uint64) (*graph.Node, 
 		return nil, err
 	}
 	r.numbers = append(r.numbers, r.slotOf(buffer, made))
-	err = b.Device.Upload(buffer.Ptr, binary.LittleEndian.AppendUint64(nil, bits), nil)
-	return graph.Stored(b, d, nil, graph.Layout{Buffer: buffer}), err
+	l, err := b.setWords([]int{0}) // an upload would wait for the card
+	if err != nil {
+		return nil, err
+	}
+	word := l.Args.Data[l.addresses[0].at:]
+	put(word, uint64(buffer.Ptr))
+	put(word[8:], bits)
+	return graph.Stored(b, d, nil, graph.Layout{Buffer: buffer}), l.function.Launch(l.Launch)
 }
 
 var hashSeed = maphash.MakeSeed()
