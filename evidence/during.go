@@ -17,6 +17,9 @@ func During(f func()) (r Record) {
 
 // Note enters the record in the ledger, for code that hands on a result which was computed earlier.
 func (r Record) Note() {
+	if r.refused {
+		NoteRefusal()
+	}
 	for _, l := range r.Labels {
 		Note(l)
 	}

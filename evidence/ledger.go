@@ -15,6 +15,8 @@ type Kernel struct {
 type Record struct {
 	Labels  []Label  `json:"labels"`
 	Kernels []Kernel `json:"kernels,omitempty"`
+
+	refused bool
 }
 
 var ledger struct {
@@ -30,6 +32,14 @@ func Note(l Label) {
 	if !slices.Contains(ledger.record.Labels, l) {
 		ledger.record.Labels = append(ledger.record.Labels, l)
 	}
+}
+
+// NoteRefusal says that some work could not be done at all, so that the message saying so is not taken for a result of
+// plain Go.
+func NoteRefusal() {
+	ledger.Lock()
+	defer ledger.Unlock()
+	ledger.record.refused = true
 }
 
 // NoteKernel enters a library kernel in the ledger. It compares pointers, since it runs at every launch.
@@ -49,13 +59,13 @@ func NoteKernel(k *Kernel) {
 }
 
 // Take returns what was noted since the last Take, and empties the ledger. If nothing was, only plain Go ran, so the
-// record holds the CPU's label.
+// record holds the CPU's label; after a refusal it holds none.
 func Take() Record {
 	ledger.Lock()
 	defer ledger.Unlock()
 	r := ledger.record
 	ledger.record, ledger.seen = Record{}, nil
-	if len(r.Labels) == 0 {
+	if len(r.Labels) == 0 && !r.refused {
 		r.Labels = []Label{OnCPU()}
 	}
 	return r

@@ -70,7 +70,7 @@ func execute(t *testing.T, jupyter string, cells ...string) string {
 	}))
 	defer proxy.Close()
 	cmd := exec.Command(jupyter)
-	if err := runCells(cmd, cells); err != nil {
+	if err := runCells(cmd, GonbKernel, cells); err != nil {
 		t.Fatal(err)
 	}
 	cmd.Env = append(os.Environ(), "GOPROXY="+proxy.URL, "WEFT_HOME=", "GOFLAGS=-mod=vendor", "GOWORK=/nowhere/go.work", "GOOS=plan9")
@@ -151,7 +151,7 @@ func BenchmarkCell(b *testing.B) {
 		for i := range n { // no two are alike, or Go's build cache would answer
 			cells = append(cells, fmt.Sprintf("%%%%\nfmt.Println(tensor.Ones(3).Sum(), %d, %d)", time.Now().UnixNano(), i))
 		}
-		cmd, err := Cells(b.Context(), cells...)
+		cmd, err := Cells(b.Context(), GonbKernel, cells...)
 		need.Tool(b, err)
 		start := time.Now()
 		if out, err := cmd.Output(); err != nil || strings.Count(string(out), "tensor(3") != n {

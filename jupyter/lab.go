@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,6 +18,8 @@ import (
 	"github.com/weft/weft/internal/gonb"
 	"github.com/weft/weft/internal/setup"
 )
+
+const notebookFolder = "weft-notebooks"
 
 // Lab is JupyterLab, serving a user's own copy of the book.
 type Lab struct {
@@ -39,64 +39,81 @@ func (l Lab) Run(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%w; choose a folder for your notebooks with --dir", err)
 		}
-		l.Dir = filepath.Join(user, "weft-notebooks")
+		l.Dir = filepath.Join(user, notebookFolder)
 	}
 	dir, err := filepath.Abs(l.Dir)
 	if err != nil {
 		return err
 	}
-	if err := l.setUp(ctx); err != nil {
-		return err
-	}
-	copied, err := copyBook(l.Book, dir)
+	kernel, err := l.setUp(ctx)
 	if err != nil {
 		return err
 	}
-	l.trust(ctx, dir, copied.written)
-	fmt.Fprintf(l.Out, "\nYour notebooks are in %s.\n", dir)
-	for _, note := range copied.notes {
-		fmt.Fprintln(l.Out, note)
-	}
-	return l.serve(ctx, dir, copied.first)
-}
-
-// setUp goes on without a CUDA compiler: the recorded outputs can still be read, and tensors work on the CPU.
-func (l Lab) setUp(ctx context.Context) error {
-	if err := setup.Run(ctx, l.Out, setup.Request{Parts: []setup.Part{setup.Jupyter}}); err != nil || l.NoCUDA || setup.CUDA.Unavailable() != nil {
+	first, err := deliver(ctx, l.Book, dir, l.Out)
+	if err != nil {
 		return err
 	}
-	if err := setup.Run(ctx, l.Out, setup.Request{Parts: []setup.Part{setup.CUDA}}); err != nil {
-		if ctx.Err() != nil {
-			return err
+	return l.serve(ctx, dir, first, kernel)
+}
+
+// setUp returns the kernel for the book. It goes on without gonb, since the live kernel runs the book too, and without
+// a CUDA compiler: the recorded outputs can still be read, and tensors work on the CPU.
+func (l Lab) setUp(ctx context.Context) (kernel string, err error) {
+	run := func(p setup.Part) error { return setup.Run(ctx, l.Out, setup.Request{Parts: []setup.Part{p}}) }
+	if err := run(setup.Live); err != nil {
+		return "", err
+	}
+	kernel = LiveKernel
+	if setup.Kernel.Unavailable() == nil {
+		if _, err = setup.FindGo(ctx); err == nil {
+			err = run(setup.Kernel)
 		}
+		if err == nil {
+			kernel = GonbKernel
+		} else if ctx.Err() == nil {
+			fmt.Fprintf(l.Out, "Notebooks will use the live kernel (%v). `weft setup kernel` adds Go and gonb.\n", err)
+		}
+	}
+	if !l.NoCUDA && setup.CUDA.Unavailable() == nil && run(setup.CUDA) != nil && ctx.Err() == nil {
 		fmt.Fprintln(l.Out, "Going on without it: cells that compile CUDA will fail until `weft setup cuda` succeeds.")
 	}
-	return nil
+	return kernel, ctx.Err()
 }
 
-// trust signs notebooks that weft has just written, as JupyterLab hides the plots of one that it does not trust.
-func (l Lab) trust(ctx context.Context, dir string, names []string) {
-	if len(names) == 0 {
-		return
-	}
-	cmd, err := Command(ctx, append([]string{"trust"}, names...)...)
-	if err == nil {
-		cmd.Dir = dir
-		err = cmd.Run()
-	}
+// deliver brings a user's copy of the book up to date, and returns the name of its first notebook. It signs those that
+// it writes, as JupyterLab hides the plots of a notebook that it does not trust.
+func deliver(ctx context.Context, book fs.FS, dir string, out io.Writer) (first string, err error) {
+	copied, err := copyBook(book, dir)
 	if err != nil {
-		fmt.Fprintf(l.Out, "Recorded plots will be hidden until their cells are run, because `jupyter trust` failed: %v\n", err)
+		return "", err
 	}
+	if len(copied.written) > 0 {
+		cmd, err := plainCommand(ctx, append([]string{"trust"}, copied.written...)...)
+		if err == nil {
+			cmd.Dir = dir
+			err = cmd.Run()
+		}
+		if err != nil {
+			fmt.Fprintf(out, "Recorded plots will be hidden until their cells are run, because `jupyter trust` failed: %v\n", err)
+		}
+	}
+	fmt.Fprintf(out, "\nYour notebooks are in %s.\n", dir)
+	for _, note := range copied.notes {
+		fmt.Fprintln(out, note)
+	}
+	return copied.first, nil
 }
 
-func (l Lab) serve(ctx context.Context, dir, first string) error {
+func (l Lab) serve(ctx context.Context, dir, first, kernel string) error {
 	config, err := os.MkdirTemp("", "weft-lab-") // only its owner can read it
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(config) }()
-	token, start := rand.Text(), "/lab/tree/"+url.PathEscape(first)
-	if err := writeConfig(config, dir, start, token); err != nil {
+	// The user's own settings may well turn the token off. It is not an argument because every user can read those.
+	token, start, settings := rand.Text(), startPage(first), serverSettings(dir, first, kernel)
+	settings["IdentityProvider"] = object{"token": token}
+	if err := writeConfig(config, settings); err != nil {
 		return err
 	}
 	data, err := setup.UserJupyterData()
@@ -104,12 +121,18 @@ func (l Lab) serve(ctx context.Context, dir, first string) error {
 		return err
 	}
 	runtime := cmp.Or(os.Getenv("JUPYTER_RUNTIME_DIR"), filepath.Join(data, "runtime"))
-	cmd, err := Command(ctx, l.arguments()...)
+	home, jupyter, err := chosen()
 	if err != nil {
 		return err
 	}
-	search := append([]string{config}, filepath.SplitList(os.Getenv("JUPYTER_CONFIG_PATH"))...)
-	cmd.Env = gonb.Set(cmd.Env, "JUPYTER_CONFIG_PATH="+strings.Join(search, string(os.PathListSeparator)), "JUPYTER_RUNTIME_DIR="+runtime)
+	cmd := setup.JupyterCommand(ctx, home, jupyter, l.arguments()...)
+	if kernel != GonbKernel {
+		if err := setup.StandInForGonb(home, config); err != nil {
+			return err
+		}
+		cmd.Env = gonb.Set(cmd.Env, setup.SearchFirst("JUPYTER_PATH", config, setup.JupyterData(home)))
+	}
+	cmd.Env = gonb.Set(cmd.Env, setup.SearchFirst("JUPYTER_CONFIG_PATH", config), "JUPYTER_RUNTIME_DIR="+runtime)
 	if l.Device != "" {
 		cmd.Env = gonb.Set(cmd.Env, "WEFT_DEVICE="+l.Device)
 	}
@@ -144,29 +167,4 @@ func (l Lab) arguments() []string {
 		args = append(args, "--allow-root")
 	}
 	return args
-}
-
-// writeConfig writes settings that outrank the user's own Jupyter files, which may well turn the token off. The token
-// is not an argument because every user of the machine can read those.
-func writeConfig(config, dir, start, token string) error {
-	type object = map[string]any
-	server := object{
-		"IdentityProvider":     object{"token": token},
-		"ServerApp":            object{"root_dir": dir, "default_url": start},
-		"LabApp":               object{"default_url": start, "log_level": "ERROR"},
-		"MappingKernelManager": object{"default_kernel_name": GonbKernel},
-	}
-	for name, content := range map[string]object{
-		"jupyter_server_config.json": server,
-		"jupyter_lab_config.json":    server,
-		// It would greet the reader with a question about news, and look for updates on the network.
-		"labconfig/page_config.json": {"disabledExtensions": object{"@jupyterlab/apputils-extension:announcements": true}},
-	} {
-		path := filepath.Join(config, name)
-		data, err := json.Marshal(content)
-		if err := errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -15,11 +15,13 @@ type cli struct {
 	REPL    replCmd    `cmd:"" name:"repl" default:"1" help:"Evaluate Go at a prompt, or from a pipe. This is the default."`
 	RunFile runCmd     `cmd:"" name:"run" help:"Run a file."`
 	Inspect inspectCmd `cmd:"" help:"Show the PTX, SASS, resources and occupancy of the kernels in a file, with no GPU."`
-	Book    bookCmd    `cmd:"" help:"Build the book's notebooks, or check them."`
+	Book    bookCmd    `cmd:"" help:"Build the book's notebooks, check them, or export them as web pages."`
 	Lab     labCmd     `cmd:"" help:"Open the book in JupyterLab, setting up whatever is missing."`
 	Kernel  kernelCmd  `cmd:"" help:"Be the Jupyter kernel \"weft (live)\". Jupyter runs this itself."`
+	Hub     hubCmd     `cmd:"" help:"Serve the book to a class from this Linux machine, through JupyterHub."`
+	Mark    markCmd    `cmd:"" help:"Mark a folder of hand-ins into a table. Their code runs with your rights."`
 	Bench   benchCmd   `cmd:"" help:"Time weft on the default device, beside PyTorch if asked."`
-	Setup   setupCmd   `cmd:"" help:"Find or install the CUDA compiler, the notebook kernel and JupyterLab."`
+	Setup   setupCmd   `cmd:"" help:"Find or install the CUDA compiler, the notebook kernels and JupyterLab."`
 	Doctor  doctorCmd  `cmd:"" help:"Try the driver, the compiler and Jupyter, and say how to fix what is missing."`
 }
 

@@ -48,8 +48,8 @@ func TestMissingJupyterIsReportedAlone(t *testing.T) {
 	var out strings.Builder
 	r := report{ctx: t.Context(), out: &out}
 	r.jupyter()
-	wantRows(t, out.String(), `ok +Go`, "FAILED +kernel.*\n +Fix: run `weft setup kernel`",
-		"FAILED +JupyterLab.*\n +Fix: run `weft setup jupyter`", `skipped +a cell`)
+	wantRows(t, out.String(), `ok +Go`, "FAILED +gonb kernel.*\n +Fix: run `weft setup kernel`",
+		"FAILED +JupyterLab.*\n +Fix: run `weft setup live`", "FAILED +live kernel", `skipped +a cell`)
 	if _, err := os.Stat(home); err == nil {
 		t.Error("the examination wrote to weft's folder")
 	}

@@ -14,25 +14,35 @@ import (
 )
 
 const (
-	fixKernel  = "run `weft setup kernel`"
-	fixJupyter = "run `weft setup jupyter`"
+	fixKernel = "run `weft setup kernel`"
+	fixLive   = "run `weft setup live`"
 )
 
 func (r *report) jupyter() {
-	if err := setup.Jupyter.Unavailable(); err != nil {
-		r.add("kernel", finding{absent, err.Error(), ""})
+	detail, err := setup.CheckJupyter(r.ctx)
+	lab := r.add("JupyterLab", judge(detail, err, fixLive))
+	try := func(kernel string, ready bool, fix string) {
+		if !lab || !ready {
+			r.add("a cell", finding{skipped, "it needs JupyterLab and " + kernel, ""})
+			return
+		}
+		r.add("a cell", judge("ran through Jupyter and "+kernel+" with Go's downloads turned off", runCell(r.ctx, kernel), fix))
+	}
+	detail, err = setup.CheckLiveKernel(r.ctx)
+	try(jupyter.LiveKernel, r.add("live kernel", judge(detail, err, fixLive)), fixLive)
+
+	if err := setup.Kernel.Unavailable(); err != nil {
+		r.add("gonb kernel", finding{absent, err.Error(), ""})
 		return
 	}
 	goTool, err := setup.FindGo(r.ctx)
-	ready := r.add("Go", judge(goTool.String(), err, fixKernel))
-	detail, err := setup.CheckKernel(r.ctx)
-	ready = r.add("kernel", judge(detail, err, fixKernel)) && ready
-	detail, err = setup.CheckJupyter(r.ctx)
-	if !r.add("JupyterLab", judge(detail, err, fixJupyter)) || !ready {
-		r.add("a cell", finding{skipped, "it needs all of the above", ""})
+	if err != nil {
+		r.add("Go", finding{absent, err.Error() + "\nNotebooks use the live kernel; `weft setup kernel` adds Go and gonb.", ""})
 		return
 	}
-	r.add("a cell", judge("ran through Jupyter and "+gonb.Kernel+" with Go's downloads turned off", runCell(r.ctx), fixJupyter))
+	r.add("Go", finding{ok, goTool.String(), ""})
+	detail, err = setup.CheckKernel(r.ctx)
+	try(jupyter.GonbKernel, r.add("gonb kernel", judge(detail, err, fixKernel)), fixKernel)
 }
 
 const (
@@ -40,10 +50,10 @@ const (
 	want = "sum: 45"
 )
 
-func runCell(ctx context.Context) error {
+func runCell(ctx context.Context, kernel string) error {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute) // with Go's build cache emptied, it compiles all of weft
 	defer cancel()
-	cmd, err := jupyter.Cells(ctx, cell)
+	cmd, err := jupyter.Cells(ctx, kernel, cell)
 	if err != nil {
 		return err
 	}

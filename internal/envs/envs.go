@@ -21,6 +21,9 @@ const (
 	CXX     Env = "cxx"
 	Go      Env = "go"
 	Jupyter Env = "jupyter"
+
+	Hub       Env = "hub"        // JupyterHub with its JupyterLab, in a shared installation
+	Installer Env = "micromamba" // to be handed round with a prepared folder
 )
 
 const mark = "weft-complete"

@@ -25,6 +25,11 @@ type recipe struct {
 
 func (r recipe) String() string { return strings.Join(r.packages, " ") }
 
+// arguments make any of the installers create the recipe's environment in dir.
+func (r recipe) arguments(dir string) []string {
+	return slices.Concat([]string{"create", "--yes", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}, r.packages)
+}
+
 // installer returns the path of micromamba, mamba or conda, the quickest first, or "". They are often shell functions
 // rather than on PATH, and then the shell's set-up has left their paths in the environment.
 func installer() string {
@@ -45,7 +50,7 @@ func installer() string {
 // ensure returns what find finds, first installing the recipe if it finds nothing that works.
 func (s *session) ensure(ctx context.Context, r recipe, find func(context.Context) (string, error)) (string, error) {
 	why := errors.New("weft's own copy was asked for")
-	if !s.own || !r.onRequest {
+	if !s.Own || !r.onRequest {
 		s.upgrade(ctx, r)
 		detail, err := find(ctx)
 		if err == nil || ctx.Err() != nil {
@@ -62,7 +67,7 @@ func (s *session) ensure(ctx context.Context, r recipe, find func(context.Contex
 // upgrade renews what an earlier weft installed from another recipe. If it cannot, that stays in use: a user with no
 // network must still be able to open the notebooks.
 func (s *session) upgrade(ctx context.Context, r recipe) {
-	if !r.env.Outdated(r.String()) || installer() == "" {
+	if !r.env.Outdated(r.String()) || s.kit == nil && installer() == "" {
 		return
 	}
 	if err := s.install(ctx, r, errors.New("this weft wants other packages than were installed")); err != nil && ctx.Err() == nil {
@@ -72,6 +77,9 @@ func (s *session) upgrade(ctx context.Context, r recipe) {
 
 // install makes the recipe's environment afresh. Why is what is wrong with the machine as it stands.
 func (s *session) install(ctx context.Context, r recipe, why error) error {
+	if s.kit != nil {
+		return r.env.Make(r.String(), func(dir string) error { return s.installFromKit(ctx, r, dir) })
+	}
 	program := installer()
 	if program == "" {
 		return fmt.Errorf("%w\nEither install micromamba, mamba or conda, and weft will fetch the rest:\n"+
@@ -80,8 +88,7 @@ func (s *session) install(ctx context.Context, r recipe, why error) error {
 	}
 	s.line("…", s.name, why.Error())
 	return r.env.Make(r.String(), func(dir string) error {
-		args := slices.Concat([]string{"create", "--yes", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}, r.packages)
-		cmd := child.Command(ctx, program, args...)
+		cmd := child.Command(ctx, program, r.arguments(dir)...)
 		cmd.Env = gonb.Set(os.Environ(), "NO_COLOR=1", "PYTHONUNBUFFERED=1")
 		doing := fmt.Sprintf("installing from conda-forge with %s", filepath.Base(program))
 		if err := s.run(ctx, doing, cmd); err != nil {

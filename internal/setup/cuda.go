@@ -40,6 +40,9 @@ var toolkitPrograms = []string{"nvcc", "ptxas", "nvdisasm", "cuobjdump"}
 func (s *session) toolkit(ctx context.Context) (string, error) {
 	return s.ensure(ctx, cudaRecipe, func(ctx context.Context) (string, error) {
 		c, err := toolkitCheck()
+		if s.Shared && envs.CUDA.Installed() == "" { // the administrator's may be found through settings that users lack
+			err = errors.New("a shared installation has its own toolkit")
+		}
 		if err != nil {
 			return "", err
 		}

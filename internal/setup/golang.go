@@ -22,12 +22,14 @@ import (
 type Go struct {
 	Path    string
 	Version string // such as go1.26.3
+
+	settings []string // NAME=value, for where modules come from and go to
 }
 
 // Command returns a go command that runs in dir, with the settings that cells are compiled under.
 func (g Go) Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := child.Command(ctx, g.Path, args...)
-	cmd.Dir, cmd.Env = dir, gonb.Environment(g.Path)
+	cmd.Dir, cmd.Env = dir, gonb.Set(gonb.Environment(g.Path), g.settings...)
 	return cmd
 }
 
@@ -42,7 +44,9 @@ func oldestGo() string {
 
 // FindGo returns the first go command that is new enough: on PATH, the last set-up's, weft's own, or where Go's
 // installer puts it. It downloads nothing.
-func FindGo(ctx context.Context) (Go, error) {
+func FindGo(ctx context.Context) (Go, error) { return findGo(ctx, false) }
+
+func findGo(ctx context.Context, forAllUsers bool) (Go, error) {
 	names := []string{"go"}
 	if home, err := Home(); err == nil {
 		origin, _ := home.Origin() // there is none before the first set-up
@@ -58,6 +62,9 @@ func FindGo(ctx context.Context) (Go, error) {
 			continue
 		}
 		g, err := describeGo(ctx, path)
+		if err == nil && forAllUsers {
+			err = reachable(g.Path)
+		}
 		if err == nil {
 			return g, nil
 		}
@@ -86,14 +93,23 @@ func describeGo(ctx context.Context, path string) (Go, error) {
 	return Go{Path: path, Version: found}, nil
 }
 
-func (s *session) findGo(ctx context.Context) (string, error) {
-	r := recipe{
+func goRecipe() recipe {
+	return recipe{
 		env:      envs.Go,
 		packages: []string{"go-nocgo>=" + oldestGo()},
 		byHand:   "Go " + oldestGo() + " or later, on PATH:\n    https://go.dev/dl/",
 	}
-	return s.ensure(ctx, r, func(ctx context.Context) (detail string, err error) {
-		s.goTool, err = FindGo(ctx)
+}
+
+func (s *session) findGo(ctx context.Context) (string, error) {
+	return s.ensure(ctx, goRecipe(), func(ctx context.Context) (detail string, err error) {
+		s.goTool, err = findGo(ctx, s.Shared)
+		switch {
+		case s.kit != nil:
+			s.goTool.settings = s.kit.goSettings()
+		case s.Shared:
+			s.goTool.settings = []string{"GOMODCACHE=" + SharedModules(s.home), "GOCACHE=" + SharedBuilds(s.home)}
+		}
 		return s.goTool.String(), err
 	})
 }

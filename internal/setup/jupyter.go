@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -40,12 +41,16 @@ func ChosenJupyter(home gonb.Home) (string, error) {
 	return string(path), nil
 }
 
+// SearchFirst returns a setting for a variable such as PATH, with the given folders ahead of those that it has.
+func SearchFirst(name string, dirs ...string) string {
+	return name + "=" + strings.Join(slices.Concat(dirs, filepath.SplitList(os.Getenv(name))), string(os.PathListSeparator))
+}
+
 // JupyterCommand returns a command for the jupyter at path, which sees weft's kernel.
 func JupyterCommand(ctx context.Context, home gonb.Home, path string, args ...string) *exec.Cmd {
 	cmd := child.Command(ctx, path, args...)
-	search := append([]string{JupyterData(home)}, filepath.SplitList(os.Getenv("JUPYTER_PATH"))...)
-	cmd.Env = gonb.Set(os.Environ(), "JUPYTER_PATH="+strings.Join(search, string(os.PathListSeparator)))
-	if own := envs.Jupyter.Installed(); own != "" && filepath.Dir(path) == filepath.Join(own, "bin") {
+	cmd.Env = gonb.Set(os.Environ(), SearchFirst("JUPYTER_PATH", JupyterData(home)))
+	if dir := filepath.Dir(filepath.Dir(path)); dir == envs.Jupyter.Installed() || dir == envs.Hub.Installed() {
 		// Packages meant for another Python must not leak into weft's.
 		cmd.Env = gonb.Set(gonb.Without(cmd.Env, "PYTHONPATH", "PYTHONHOME"), "PYTHONNOUSERSITE=1")
 	}
@@ -54,12 +59,16 @@ func JupyterCommand(ctx context.Context, home gonb.Home, path string, args ...st
 
 // jupyterCandidates returns the jupyter commands on this machine, best first.
 func jupyterCandidates(home gonb.Home) []string {
-	dirs := []string{filepath.Join(envs.Jupyter.Installed(), "bin")}
+	bin := "bin"
+	if runtime.GOOS == "windows" {
+		bin = "Scripts"
+	}
+	dirs := []string{filepath.Join(envs.Jupyter.Installed(), bin)}
 	if chosen, err := ChosenJupyter(home); err == nil {
 		dirs = append(dirs, filepath.Dir(chosen))
 	}
 	for _, prefix := range []string{os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX")} {
-		dirs = append(dirs, filepath.Join(prefix, "bin"))
+		dirs = append(dirs, filepath.Join(prefix, bin))
 	}
 	user, _ := os.UserHomeDir()
 	dirs = slices.Concat(dirs, filepath.SplitList(os.Getenv("PATH")), []string{filepath.Join(user, ".local", "bin")})

@@ -29,7 +29,7 @@ var (
 var toolNames = []string{"gonb", "goimports", "gopls"}
 
 func (s *session) kernelSteps(ctx context.Context) bool {
-	return s.step(ctx, "Go", s.findGo) && s.step(ctx, "gonb", s.tools) && s.step(ctx, "kernel", s.kernel)
+	return s.step(ctx, "Go", s.findGo) && s.step(ctx, "gonb", s.tools) && s.step(ctx, "gonb kernel", s.kernel)
 }
 
 // A product is programs in the kernel's folder that are built together, and the stamp of what they were built from.
@@ -91,10 +91,15 @@ func (s *session) tools(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return pins(), s.build(p, func(dir string) error {
+		if s.kit != nil {
+			return s.kit.takePrograms(dir, toolNames...)
+		}
 		if err := errors.Join(writeFile(filepath.Join(dir, "go.mod"), toolsMod), writeFile(filepath.Join(dir, "go.sum"), toolsSum)); err != nil {
 			return err
 		}
-		cmd := s.goTool.Command(ctx, dir, "build", "-v", "-ldflags=-s -w", "-o", ".", "tool")
+		g := s.goTool
+		g.settings = nil // users of a shared installation copy its build cache, and have no use for gopls's part of it
+		cmd := g.Command(ctx, dir, "build", "-v", "-ldflags=-s -w", "-o", ".", "tool")
 		return s.run(ctx, "building gonb, goimports and gopls (a few minutes, once)", cmd)
 	})
 }
@@ -126,13 +131,21 @@ func (s *session) kernel(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	origin := thisOrigin()
+	origin := s.origin()
 	origin.Go = s.goTool.Path
 	data, err := json.MarshalIndent(origin, "", "\t")
 	if err == nil {
-		err = errors.Join(writeFile(s.home.OriginFile(), data), register(s.home))
+		err = errors.Join(writeFile(s.home.OriginFile(), data), s.register(gonb.Kernel, gonbSpec(s.home)))
 	}
 	return describeKernel(s.home, origin), err
+}
+
+// origin is what the kernel is to follow. Users could not renew a shared installation, so that follows nothing.
+func (s *session) origin() gonb.Origin {
+	if s.Shared {
+		return gonb.Origin{}
+	}
+	return thisOrigin()
 }
 
 func describeKernel(home gonb.Home, origin gonb.Origin) string {

@@ -21,30 +21,50 @@ func UserJupyterData() (string, error) {
 		return dir, nil
 	}
 	user, err := os.UserHomeDir()
-	if runtime.GOOS == "darwin" {
+	switch runtime.GOOS {
+	case "darwin":
 		return filepath.Join(user, "Library", "Jupyter"), err
+	case "windows":
+		return filepath.Join(cmp.Or(os.Getenv("APPDATA"), user), "jupyter"), err
 	}
 	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(user, ".local", "share")), "jupyter"), err
 }
 
-func specFile(data string) string { return filepath.Join(data, "kernels", gonb.Kernel, "kernel.json") }
+// kernelspec tells Jupyter how to start a kernel.
+type kernelspec struct {
+	Argv          []string `json:"argv"`
+	DisplayName   string   `json:"display_name"`
+	InterruptMode string   `json:"interrupt_mode"`
+	Language      string   `json:"language"`
+}
 
-func spec(home gonb.Home) []byte {
-	data, _ := json.MarshalIndent(map[string]any{ // strings always marshal
-		"argv":           []string{home.Bin(gonb.Kernel), string(home), "{connection_file}"},
-		"display_name":   "weft (gonb)",
-		"language":       "go",
-		"interrupt_mode": "message",
-	}, "", " ")
+func newSpec(displayName string, program, argument string) kernelspec {
+	return kernelspec{[]string{program, argument, "{connection_file}"}, displayName, "message", "go"}
+}
+
+func gonbSpec(home gonb.Home) kernelspec {
+	return newSpec("weft (gonb)", home.Bin(gonb.Kernel), string(home))
+}
+
+func (k kernelspec) file() []byte {
+	data, _ := json.MarshalIndent(k, "", " ") // strings always marshal
 	return data
 }
 
-func register(home gonb.Home) error {
+func specFile(data, name string) string { return filepath.Join(data, "kernels", name, "kernel.json") }
+
+func (s *session) register(name string, k kernelspec) error {
+	own := writeFile(specFile(JupyterData(s.home), name), k.file())
+	if s.Shared { // the administrator's own notebooks are no part of it
+		return own
+	}
 	user, err := UserJupyterData()
 	if err != nil {
 		return err
 	}
-	return errors.Join(writeFile(specFile(JupyterData(home)), spec(home)), writeFile(specFile(user), spec(home)))
+	return errors.Join(own, writeFile(specFile(user, name), k.file()))
 }
 
-func registered(home gonb.Home) bool { return holds(specFile(JupyterData(home)), spec(home)) }
+func registered(home gonb.Home) bool {
+	return holds(specFile(JupyterData(home), gonb.Kernel), gonbSpec(home).file())
+}

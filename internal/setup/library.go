@@ -49,11 +49,16 @@ func unpacked(ctx context.Context, source fs.FS) (string, error) {
 // temporary matches where `go run` and `go test` put a program: a work folder, or an entry of the build cache.
 var temporary = regexp.MustCompile(`/go-build\d+/|/[0-9a-f]{64}-d/`)
 
-// thisOrigin says how a kernel can follow the running weft.
-func thisOrigin() gonb.Origin {
+// thisCommand returns the running program, and whether it is the weft command rather than a test or a user's program.
+func thisCommand() (exe string, ok bool) {
 	exe, err := os.Executable()
 	build, _ := debug.ReadBuildInfo()
-	if err == nil && build != nil && build.Path == version.Module+"/cmd/weft" && !temporary.MatchString(filepath.ToSlash(exe)) {
+	return exe, err == nil && build != nil && build.Path == version.Module+"/cmd/weft"
+}
+
+// thisOrigin says how a kernel can follow the running weft.
+func thisOrigin() gonb.Origin {
+	if exe, ok := thisCommand(); ok && !temporary.MatchString(filepath.ToSlash(exe)) {
 		return gonb.Origin{Binary: invokedAs(exe), Fingerprint: gonb.Fingerprint(exe)}
 	}
 	if gonb.IsWeft(weft.BuiltIn()) {

@@ -21,11 +21,12 @@ import (
 // Part is something that can be set up alone.
 type Part string
 
-// The parts. Jupyter includes Kernel.
+// The parts.
 const (
 	CUDA    Part = "cuda"    // NVRTC, headers, nvcc with a C++ compiler, and the disassemblers
-	Kernel  Part = "kernel"  // Go and the gonb kernel, for any notebook front end
-	Jupyter Part = "jupyter" // JupyterLab with nbconvert
+	Kernel  Part = "kernel"  // Go and both kernels, for any notebook front end
+	Live    Part = "live"    // the live kernel, and JupyterLab with nbconvert; no Go
+	Jupyter Part = "jupyter" // Live, and Kernel where the system can have it
 )
 
 // Unavailable returns why the part cannot exist on this operating system, or nil.
@@ -33,8 +34,8 @@ func (p Part) Unavailable() error {
 	switch {
 	case p == CUDA && runtime.GOOS == "darwin":
 		return errors.New("NVIDIA makes no CUDA toolkit for macOS; tensors work on the CPU")
-	case p != CUDA && runtime.GOOS == "windows":
-		return errors.New("gonb does not run on Windows; use weft under WSL for notebooks")
+	case p == Kernel && runtime.GOOS == "windows":
+		return errors.New("gonb does not run on Windows; notebooks use the live kernel")
 	}
 	return nil
 }
@@ -43,21 +44,27 @@ func (p Part) Unavailable() error {
 type Request struct {
 	Parts []Part // none means all that this system can have
 	Own   bool   // install weft's own CUDA toolkit and JupyterLab afresh, even if the machine has some that work
+	From  string // a folder that Prepare filled, to install from in place of the network
+
+	// Shared sets up for all the machine's users, with JupyterHub, and with Go's caches inside weft's folder.
+	Shared bool
 }
 
 // Run sets the machine up and shows its progress on out. The error names the steps that failed; each one's cause and
 // fix has been shown.
 func Run(ctx context.Context, out io.Writer, r Request) error {
 	return locked(ctx, out, func(s *session) error {
-		s.own = r.Own
+		if err := s.accept(r); err != nil {
+			return err
+		}
 		parts := r.Parts
 		wanted := func(p Part) bool {
-			if len(parts) > 0 && !slices.Contains(parts, p) && (p != Kernel || !slices.Contains(parts, Jupyter)) {
+			if len(parts) > 0 && !slices.Contains(parts, p) && (p == CUDA || !slices.Contains(parts, Jupyter)) {
 				return false
 			}
 			if err := p.Unavailable(); err != nil {
 				s.line("skipped", string(p), err.Error())
-				if len(parts) > 0 {
+				if slices.Contains(parts, p) {
 					s.failed = append(s.failed, string(p))
 				}
 				return false
@@ -67,14 +74,31 @@ func Run(ctx context.Context, out io.Writer, r Request) error {
 		if wanted(CUDA) && s.step(ctx, "CUDA toolkit", s.toolkit) {
 			s.step(ctx, "C++ compiler", s.hostCompiler)
 		}
+		if wanted(Live) || slices.Contains(parts, Kernel) {
+			s.step(ctx, "live kernel", s.liveKernel)
+		}
 		if wanted(Kernel) && s.kernelSteps(ctx) {
 			s.step(ctx, "build cache", s.warm)
 		}
-		if wanted(Jupyter) {
+		if r.Shared {
+			s.step(ctx, "JupyterHub", s.hub)
+		} else if wanted(Live) {
 			s.step(ctx, "JupyterLab", s.jupyter)
 		}
 		return s.outcome(ctx)
 	})
+}
+
+// accept takes a request, or refuses it before anything is installed.
+func (s *session) accept(r Request) (err error) {
+	s.Request = r
+	switch {
+	case r.From != "":
+		s.kit, err = openKit(r.From)
+	case r.Shared:
+		err = reachable(OwnCopy(s.home))
+	}
+	return err
 }
 
 // Refresh brings the kernel up to date with this binary. Jupyter is waiting for it, so it compiles no library code.
@@ -88,9 +112,10 @@ func Refresh(ctx context.Context, out io.Writer) error {
 // session is one run of set-up, which holds the lock.
 type session struct {
 	progress
+	Request
 	home   gonb.Home
-	goTool Go // set by the Go step
-	own    bool
+	goTool Go   // set by the Go step
+	kit    *kit // nil unless installing from one
 	failed []string
 }
 

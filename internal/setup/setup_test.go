@@ -101,7 +101,7 @@ func (m machine) run(r Request, succeeds bool, says ...string) {
 func (m machine) jupyterStep(ctx context.Context, own bool) (said string, err error) {
 	var out strings.Builder
 	err = locked(ctx, &out, func(s *session) error {
-		s.own = own
+		s.Own = own
 		s.step(ctx, "JupyterLab", s.jupyter)
 		return s.outcome(ctx)
 	})

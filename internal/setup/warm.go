@@ -22,7 +22,7 @@ var commonImports = []string{"flag", "fmt", "log", "maps", "math/rand/v2", "os/e
 // warm downloads and compiles what cells import, so that the first cell is quick and none needs the network.
 func (s *session) warm(ctx context.Context) (string, error) {
 	dir := s.home.Kernel("warm")
-	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o755), gonb.Link(dir, s.home.Library(thisOrigin()))); err != nil {
+	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o755), gonb.Link(dir, s.home.Library(s.origin()))); err != nil {
 		return "", err
 	}
 	packages, err := publicPackages(s.home.Snapshot())

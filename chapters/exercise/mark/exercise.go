@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/weft/weft/evidence"
 	"github.com/weft/weft/tensor"
 )
 
@@ -33,6 +34,14 @@ func (e *Exercise) Check(answer any) *Result {
 
 // CheckSeed is Check with a chosen seed for the inputs.
 func (e *Exercise) CheckSeed(answer any, seed uint64) *Result {
+	r := e.try(answer, seed)
+	if r.Verdict == Unmarked {
+		evidence.NoteRefusal()
+	}
+	return r
+}
+
+func (e *Exercise) try(answer any, seed uint64) *Result {
 	if err := tensor.Sim.Open(); err != nil {
 		return &Result{Exercise: e, Verdict: Unmarked, Message: err.Error()}
 	}

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package jupyter
+
+func readableByAll() {}
