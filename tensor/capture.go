@@ -23,15 +23,14 @@ type Captured struct {
 	strangers int        // how many runs in a row have fitted no variant
 	workspace cuda.Workspace
 
-	replays, kernels int
+	runs, replays, kernels int
 }
 
 // variant is the step for one set of shapes and watched values.
 type variant struct {
 	*trace
-	strikes      int     // how many traces in a row have differed from the one before
-	player       *player // set once two have agreed
-	left, checks int     // replays until it is traced again, and how many traces have agreed
+	strikes int     // how many traces in a row have differed from the one before
+	player  *player // set once two have agreed
 }
 
 const (
@@ -40,9 +39,14 @@ const (
 	mostStrikes = 3
 )
 
-// gaps are the runs from each trace of a variant to the next; the last goes on for ever. They are prime, so that they do not
-// keep step with a branch that is taken every so many runs.
-var gaps = []int{2, 5, 7, 11, 17, 31, 59, 127, 257, 509, 1021, 2039, 4093}
+// rechecked reports whether a run, counted from 0, is traced again. A step that branches on its number mostly does so at
+// the multiples of some round number, counting from 0 or from 1, so those are the runs to look at.
+func rechecked(run int) bool {
+	round := func(n int) bool {
+		return n == 12 || n == 60 || n == 256 || n == 600 || n == 2520 || n%6000 == 0 || n%8192 == 0
+	}
+	return round(run) || round(run+1)
+}
 
 // Capture returns a step that is run as written at first, and replayed once two runs have launched the same kernels.
 // A replay gives the bits that running it would. It takes new arguments, draws new random numbers, reads the present value
@@ -87,7 +91,7 @@ func (c *Captured) Run(in ...*Tensor) []*Tensor {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch {
+	switch c.runs++; {
 	case c.onHost && onHost:
 		return c.plainly(handles(arguments))
 	case c.onHost || c.known.handles == nil:
@@ -104,7 +108,7 @@ func (c *Captured) Run(in ...*Tensor) []*Tensor {
 	switch {
 	case v.recording.Kernels() > cuda.MostKernels:
 		return c.plainly(handles(arguments))
-	case v.left == 0:
+	case v.player == nil || rechecked(c.runs-1):
 		return c.confirm(v, arguments)
 	}
 	results, err := v.player.play(c, v.trace)
@@ -112,7 +116,6 @@ func (c *Captured) Run(in ...*Tensor) []*Tensor {
 		c.variants = c.variants[1:]
 		check("Run", err)
 	}
-	v.left--
 	c.replays, c.kernels = c.replays+1, v.recording.Kernels()
 	return results
 }
@@ -151,7 +154,7 @@ func (c *Captured) explore(arguments []value) []*Tensor {
 	return results
 }
 
-// confirm traces the step again, and lets v be replayed for a while if it did the same as before.
+// confirm traces the step again, and lets v be replayed if it did the same as before.
 func (c *Captured) confirm(v *variant, arguments []value) []*Tensor {
 	results, t := c.watched(arguments, cuda.NewRecorder())
 	if t == nil {
@@ -164,7 +167,6 @@ func (c *Captured) confirm(v *variant, arguments []value) []*Tensor {
 			check("Run", err)
 			v.player = player
 		}
-		v.left, v.checks = gaps[min(v.checks, len(gaps)-1)]-1, v.checks+1
 		return results
 	}
 	replayed := v.player != nil

@@ -47,8 +47,8 @@ func TestAStepThatChangesIsRefused(t *testing.T) {
 		unreplayable(t, "another Generator", 5, func(_ int, x *T) *T { return x.Add(tensor.Like(x).From(tensor.NewGenerator(1)).Rand(6)) })
 		unreplayable(t, "on both", 1, func(_ int, x *T) *T { tensor.On(tensor.CPU).Ones(1).Eval(); return x })
 		unreplayable(t, "earlier replays may have missed", 20, func(i int, x *T) *T { return x.Mul(i / 10) })
-		for every := 2; every <= 6; every++ {
-			unreplayable(t, "other ops", 600, func(i int, x *T) *T {
+		for _, every := range []int{2, 3, 5, 6, 8, 10, 50, 100} {
+			unreplayable(t, "other ops", 601, func(i int, x *T) *T {
 				if i%every == 0 {
 					return x.Neg()
 				}

@@ -46,7 +46,7 @@ func descend(w *T, rate *float64) stepFunc {
 
 func TestAReplayIsThePlainLoop(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
-		twice(t, 25, func(wrap func(stepFunc) stepFunc) (kept []*T) {
+		twice(t, 30, func(wrap func(stepFunc) stepFunc) (kept []*T) {
 			w, data, rate := tensor.Randn(4, 3).RequireGrad(), tensor.Randn(100, 4).Eval(), 0.0
 			step := wrap(descend(w, &rate))
 			for i := range 50 {
@@ -185,16 +185,16 @@ func TestReplaysReuseTheMemoryOfUnseenState(t *testing.T) {
 		total := tensor.Zeros(1000)
 		step := tensor.Capture(func(...*T) []*T { total.Set(total.Add(1)); return nil })
 		allocations := func() int { m := total.Device().Memory(); return m.Hits + m.Misses }
-		for range 40 {
+		for range 70 {
 			step.Run()
 		}
 		before := allocations()
 		for range 50 {
 			step.Run()
 		}
-		if n := allocations() - before; n > 5 || step.Kernels() != 1 {
+		if n := allocations() - before; n > 0 || step.Kernels() != 1 {
 			t.Errorf("%d allocations in 50 replays of %d kernels", n, step.Kernels())
 		}
-		near(t, "the total", total.Min(), 0, 90)
+		near(t, "the total", total.Min(), 0, 120)
 	})
 }
