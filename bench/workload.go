@@ -27,6 +27,7 @@ var workloads = slices.Concat(
 	basics,
 	training,
 	networks,
+	attention,
 )
 
 func floats(perElement int) func(int) int { return func(n int) int { return 4 * perElement * n } }

@@ -3,6 +3,7 @@ package tensor_test
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -125,6 +126,19 @@ func TestAttentionDifferentiatesAgain(t *testing.T) {
 	want := tensor.Grad(penalty, x)[0].Float64s()
 	penalty.Backward()
 	ondevice.Near(t, "Backward through a gradient", x.Grad(), 1e-12, want...)
+}
+
+func TestAttentionKeepsNoScores(t *testing.T) {
+	const length = 3000 // the scores would take 36 MB
+	cpu := tensor.On(tensor.CPU)
+	x := cpu.Randn(length, 4).RequireGrad()
+	before := tensor.CPU.Memory().Live
+	y := x.Attention(x, x, tensor.Attend{})
+	grad := tensor.Grad(y.Sum(), x)[0].Eval()
+	if held := tensor.CPU.Memory().Live - before; held > 4<<20 {
+		t.Errorf("the result and its gradient hold %d bytes", held)
+	}
+	runtime.KeepAlive([]*tensor.Tensor{y, grad})
 }
 
 func TestAttentionOfNothing(t *testing.T) {

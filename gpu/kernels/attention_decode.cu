@@ -1,0 +1,96 @@
+// Attention for the few queries of a generating model. There is little arithmetic, so the aim is to read the cache once
+// at the memory's full speed. A few queries would fill few blocks, so the keys are split among blocks too, and
+// attention_join.cu joins their parts.
+//
+// SIZE is the head size rounded up to a power of two. A block takes ROWS queries that share their keys. It is divided
+// into teams of lanes, and a team reads one key at a time, 16 bytes to a lane.
+#include "attention_decode.cuh"
+
+constexpr int kThreads = 128, kRows = ROWS;
+constexpr int kWide = 16 / sizeof(T);  // elements in a load
+constexpr int kLanes = kSize / kWide < 32 ? kSize / kWide : 32, kTeams = kThreads / kLanes;
+constexpr int kLoads = kSize / kWide / kLanes, kOwn = kLoads * kWide;  // a lane's part of a row
+constexpr int kKeys = 4 / kLoads;                                      // that a team has in flight
+
+struct Slice {
+  struct alignas(16) Load {
+    T x[kWide];
+  } loads[kLoads];
+
+  __device__ static int column(int i) { return (i / kWide * kLanes + threadIdx.x % kLanes) * kWide + i % kWide; }
+  __device__ float operator[](int i) const { return loads[i / kWide].x[i % kWide]; }
+  __device__ void read(const Problem& p, const T* row, bool exists) {
+#pragma unroll
+    for (int i = 0; i < kLoads; i++)
+      reinterpret_cast<uint4&>(loads[i]) = exists && column(i * kWide) < p.size ? *reinterpret_cast<const uint4*>(row + column(i * kWide)) : uint4{};
+  }
+};
+
+// Grid: x numbers the blocks of rows of each group, and y the splits, which take `span` keys each.
+extern "C" __global__ void __launch_bounds__(kThreads) attention_decode(const Problem p, int span, Part* parts) {
+  int rows = p.sharing * p.queries, blocks = tiles_of(rows, kRows), number = blockIdx.x / blocks, first = blockIdx.x % blocks * kRows;
+  Head group = {number / p.groups, number % p.groups};
+  int team = threadIdx.x / kLanes, stop = min(p.keys, int(blockIdx.y + 1) * span);
+
+  float q[kRows][kOwn], out[kRows][kOwn] = {}, most[kRows], sum[kRows] = {};
+  int seen[kRows];
+#pragma unroll
+  for (int r = 0; r < kRows; r++) {
+    Slice given;
+    given.read(p, p.q.at(p.member_of(group, (first + r) / p.queries), (first + r) % p.queries), first + r < rows);
+#pragma unroll
+    for (int i = 0; i < kOwn; i++) q[r][i] = given[i] * p.scale_log2;
+    most[r] = kLowest, seen[r] = min(stop, p.keys_seen((first + r) % p.queries));
+  }
+
+  for (int start = blockIdx.y * span; start < stop; start += kKeys * kTeams) {
+    auto key = [&](int j) { return start + j * kTeams + team; };
+    Slice k[kKeys], v[kKeys];
+#pragma unroll
+    for (int j = 0; j < kKeys; j++) k[j].read(p, p.k.at(group, key(j)), key(j) < stop), v[j].read(p, p.v.at(group, key(j)), key(j) < stop);
+#pragma unroll
+    for (int r = 0; r < kRows; r++) {
+      float scores[kKeys] = {}, top = most[r];
+#pragma unroll
+      for (int j = 0; j < kKeys; j++) {
+#pragma unroll
+        for (int i = 0; i < kOwn; i++) scores[j] = fmaf(q[r][i], k[j][i], scores[j]);
+#pragma unroll
+        for (int apart = kLanes / 2; apart > 0; apart /= 2) scores[j] += __shfl_xor_sync(~0u, scores[j], apart);
+        if (key(j) >= seen[r]) scores[j] = minus_infinity();
+        top = fmaxf(top, scores[j]);
+      }
+      float shrink = power_of_2(most[r] - top);
+      most[r] = top, sum[r] *= shrink;
+#pragma unroll
+      for (int i = 0; i < kOwn; i++) out[r][i] *= shrink;
+#pragma unroll
+      for (int j = 0; j < kKeys; j++) {
+        float weight = power_of_2(scores[j] - top);
+        sum[r] += weight;
+#pragma unroll
+        for (int i = 0; i < kOwn; i++) out[r][i] = fmaf(weight, v[j][i], out[r][i]);
+      }
+    }
+  }
+
+  __shared__ Part of_team[kRows][kTeams];
+#pragma unroll
+  for (int r = 0; r < kRows; r++) {
+    if (threadIdx.x % kLanes == 0) of_team[r][team].most = most[r], of_team[r][team].sum = sum[r];
+#pragma unroll
+    for (int i = 0; i < kOwn; i++) of_team[r][team].values[Slice::column(i)] = out[r][i];
+  }
+  __syncthreads();
+  for (int i = threadIdx.x; i < min(kRows, rows - first) * p.size; i += kThreads) {
+    int row = first + i / p.size, column = i % p.size;
+    Joined all(of_team[row - first], kTeams, column);
+    if (gridDim.y == 1) {
+      p.out.at(p.member_of(group, row / p.queries), row % p.queries)[column] = T(all.value / all.sum);
+      continue;
+    }
+    Part& part = parts[((long long)number * rows + row) * gridDim.y + blockIdx.y];
+    part.values[column] = all.value;
+    if (column == 0) part.most = all.most, part.sum = all.sum;
+  }
+}

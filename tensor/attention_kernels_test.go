@@ -1,0 +1,101 @@
+package tensor_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/weft/weft/internal/ondevice"
+	"github.com/weft/weft/tensor"
+)
+
+// launched returns what f does and fails the test unless that takes so many kernels.
+func launched(t *testing.T, want int, f func() []*tensor.Tensor) []*tensor.Tensor {
+	t.Helper()
+	before := tensor.DefaultDevice().Launches()
+	results := f()
+	tensor.Eval(results...)
+	if got := tensor.DefaultDevice().Launches() - before; got != want {
+		t.Errorf("%d kernels ran, want %d", got, want)
+	}
+	return results
+}
+
+func TestAttentionKernels(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		cases := []attentionCase{
+			{2, 2, 1, 70, 135, 64, true, tensor.BFloat16},
+			{1, 2, 2, 67, 33, 24, false, tensor.BFloat16},
+			{1, 1, 1, 1, 1, 8, true, tensor.BFloat16},
+			{1, 1, 1, 100, 100, 128, true, tensor.Float16},
+			{1, 2, 1, 3, 70, 80, false, tensor.Float16},
+		}
+		if tensor.DefaultDevice() == tensor.CUDA {
+			// Several tiles for each block, and for each of its buffers.
+			cases = append(cases, attentionCase{3, 100, 50, 260, 260, 64, true, tensor.BFloat16}, attentionCase{1, 1, 1, 2100, 2100, 128, true, tensor.BFloat16})
+			random := rand.New(rand.NewPCG(1, 2))
+			for i := range 40 {
+				groups, keys := 1+random.IntN(2), 1+random.IntN(600)
+				cases = append(cases, attentionCase{
+					1 + random.IntN(2), groups * (1 + random.IntN(3)), groups, 1 + random.IntN(keys), keys, 8 + 8*random.IntN(16),
+					i%3 > 0, []tensor.DType{tensor.BFloat16, tensor.Float16}[i%2],
+				})
+			}
+		}
+		for _, c := range cases {
+			drawn := c.draw()
+			got := launched(t, 3, func() []*tensor.Tensor { return differentiated(c.attend, drawn) })
+			c.compare(t, drawn, got)
+			for i, again := range differentiated(c.attend, drawn) {
+				if !bytes.Equal(again.Bytes(), got[i].Bytes()) {
+					t.Errorf("%+v: result %d differs between runs", c, i)
+				}
+			}
+		}
+	})
+}
+
+func TestAttentionOfOneProjectionCopiesNothing(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		c := attentionCase{2, 2, 1, 66, 66, 64, true, tensor.BFloat16}
+		drawn := c.draw()
+		joined := func(x *tensor.Tensor) *tensor.Tensor { return x.Transpose(1, 2).Reshape(2, 66, -1) }
+		apart := func(x *tensor.Tensor) *tensor.Tensor { return x.Reshape(2, 66, -1, 64).Transpose(1, 2) }
+		projection, grad := joined(tensor.Concat(1, drawn[:3]...)), joined(drawn[3])
+		got := launched(t, 3, func() []*tensor.Tensor {
+			return differentiated(func(in []*tensor.Tensor) *tensor.Tensor {
+				return in[0].Reshape(2, 66, 4, 64).SelfAttention(2, tensor.Attend{Causal: true}).Reshape(2, 66, 128)
+			}, []*tensor.Tensor{projection, grad})
+		})
+		c.compare(t, drawn, append([]*tensor.Tensor{apart(got[0])}, apart(got[1]).Split(1, 2, 1, 1)...))
+
+		// Nor do three projections; but a view that the kernels cannot read is copied.
+		three := []*tensor.Tensor{joined(drawn[0]), joined(drawn[1]), joined(drawn[2]), grad}
+		got = launched(t, 3, func() []*tensor.Tensor {
+			return differentiated(func(in []*tensor.Tensor) *tensor.Tensor {
+				return joined(c.attend([]*tensor.Tensor{apart(in[0]), apart(in[1]), apart(in[2])}))
+			}, three)
+		})
+		c.compare(t, drawn, []*tensor.Tensor{apart(got[0]), apart(got[1]), apart(got[2]), apart(got[3])})
+		awkward := []*tensor.Tensor{drawn[0].Flip(2), drawn[1].Pad(3, 1, 0).Slice(3, 1, 65), drawn[2].T().Contiguous().T(), drawn[3].Slice(0, 0, 1).Expand(2, 2, 66, 64)}
+		c.compare(t, awkward, differentiated(c.attend, awkward))
+	})
+}
+
+func TestAttentionDecodes(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		cases := map[attentionCase]int{
+			{2, 2, 2, 1, 37, 64, true, tensor.BFloat16}:  1,
+			{1, 6, 2, 3, 513, 24, true, tensor.Float32}:  2, // the first two queries see nothing of the last split
+			{1, 3, 1, 1, 20, 576, false, tensor.Float16}: 1,
+		}
+		if tensor.DefaultDevice() == tensor.CUDA {
+			cases[attentionCase{1, 8, 2, 1, 20000, 128, true, tensor.BFloat16}] = 2
+			cases[attentionCase{2, 2, 1, 4, 700, 512, true, tensor.Float32}] = 2
+		}
+		for c, kernels := range cases {
+			drawn := c.draw()
+			c.compare(t, drawn, launched(t, kernels, func() []*tensor.Tensor { return []*tensor.Tensor{c.attend(drawn)} }))
+		}
+	})
+}
