@@ -105,6 +105,9 @@ func (k *kernel) runWithMain(ctx context.Context, e *execution, c cell, main int
 	}
 	words := magic.Words(opener.text)
 	declarations, body := c.lines[:opener.line], slices.Concat([]string{"func() {"}, c.lines[opener.line+1:], []string{"}()"})
+	if c.open { // then the error is about the cell's own last line
+		body = body[:len(body)-1]
+	}
 	if words[0] == "%exec" && len(words) > 1 {
 		declarations, body, words = c.lines, []string{words[1] + "()"}, words[1:]
 	}

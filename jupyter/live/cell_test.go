@@ -45,6 +45,7 @@ func TestFailuresKeepTheKernel(t *testing.T) {
 	n.expect("<-make(chan int)", "! error: .*deadlock")
 	n.expect("flag.Parse()", "^$")
 	n.expect("%%\nfmt.Println(1)\nundefined()", `^! error: undefined: undefined .*:3:1`)
+	n.expect("%%\nif true {", `! syntax error: .*:2:\d+: if true`)
 	n.expect("func main() {\n\tundefined()\n}", `^! error: undefined: undefined .*:2:2`)
 	n.expect("fmt.Println(1)\n%nope", `^1\n! error: the live kernel has no %nope.*:2:1`)
 	n.expect("%%time\n1", "! error: .*:time CODE")
