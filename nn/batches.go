@@ -1,8 +1,10 @@
 package nn
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/tensor"
 )
@@ -42,10 +44,14 @@ func (p *position) SetState(state map[string]*tensor.Tensor) error {
 	if err := sameForm(p.State(), state); err != nil {
 		return err
 	}
+	var differences []string
 	for name, own := range p.settings() {
 		if saved := integer(state[name]); saved != own {
-			return fmt.Errorf("%s was %d, and is %d here", name, saved, own)
+			differences = append(differences, fmt.Sprintf("%s was %d, and is %d here", name, saved, own))
 		}
+	}
+	if slices.Sort(differences); differences != nil {
+		return errors.New(strings.Join(differences, "; "))
 	}
 	if taken := integer(state["taken"]); taken < 0 {
 		return fmt.Errorf("%d batches cannot have been taken", taken)

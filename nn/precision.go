@@ -2,7 +2,6 @@ package nn
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/weft/weft/tensor"
 )
@@ -37,7 +36,6 @@ func Cast(d tensor.DType) Activation {
 
 // Limits on a loss's scale. The upper one keeps it finite through a long run of tiny gradients.
 const (
-	firstScale = 1 << 16
 	leastScale = 1.0 / (1 << 16)
 	mostScale  = 1 << 48
 )
@@ -51,10 +49,13 @@ type LossScaler struct {
 	scale, streak, skipped *tensor.Tensor
 }
 
-// NewLossScaler returns a scaler on the default device that starts at 65536, with an Interval of 2000.
-func NewLossScaler() *LossScaler {
+// NewLossScaler returns a scaler on the default device with an Interval of 2000. 65536 is a good first scale.
+func NewLossScaler(scale float64) *LossScaler {
+	if !(scale >= leastScale && scale <= mostScale) {
+		fail("NewLossScaler", "a scale of %v is not from 2^-16 to 2^48", scale)
+	}
 	count := tensor.Of(tensor.Int64)
-	return &LossScaler{Interval: 2000, scale: tensor.Full(float32(firstScale)).Eval(), streak: count.Zeros().Eval(), skipped: count.Zeros().Eval()}
+	return &LossScaler{Interval: 2000, scale: tensor.Of(tensor.Float32).Full(scale).Eval(), streak: count.Zeros().Eval(), skipped: count.Zeros().Eval()}
 }
 
 // Backward is the loss's Backward, scaled. Call it several times to accumulate gradients.
@@ -100,7 +101,7 @@ func (s *LossScaler) SetState(state map[string]*tensor.Tensor) error {
 	if err := sameForm(s.handles(), state); err != nil {
 		return err
 	}
-	if scale := state["scale"].Item(); !(scale > 0) || math.IsInf(scale, 0) {
+	if scale := state["scale"].Item(); !(scale >= leastScale && scale <= mostScale) {
 		return fmt.Errorf("a scale of %v would spoil every gradient", scale)
 	}
 	return assign(s.handles(), state)

@@ -38,6 +38,7 @@ var all = sync.OnceValue(func() (list []*mark.Exercise) {
 		{"15", chapter15()},
 		{"16", chapter16()},
 		{"17", chapter17()},
+		{"20", chapter20()},
 		{"a", appendixA()},
 		{"b", appendixB()},
 		{"c", appendixC()},
