@@ -28,7 +28,7 @@ func (d *Dropout) check() {
 
 // Forward draws from the generator that tensor.Seed sets. No mask is stored: the gradient's kernel draws it again.
 func (d *Dropout) Forward(x *tensor.Tensor) *tensor.Tensor {
-	// LATER tensor.Watch(&d.Rate)
+	tensor.Watch(&d.Rate)
 	if d.check(); d.Rate == 0 || x.IsInference() {
 		return x
 	}

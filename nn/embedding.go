@@ -19,7 +19,7 @@ func NewEmbedding(symbols, width int) *Embedding {
 
 // Forward maps integers from 0 to symbols-1, of shape […], to [… width]. The gradient has the same bits in every run.
 func (e *Embedding) Forward(symbols *tensor.Tensor) *tensor.Tensor {
-	return e.Weight.Select(0, symbols)
+	return e.Weight.Select(0, symbols.InRange("Embedding", e.Weight.Dim(0)))
 }
 
 // Parameters returns Weight.

@@ -161,7 +161,7 @@ func TestLayersRefuseMisuse(t *testing.T) {
 	x := tensor.Zeros(2, 3)
 	for want, misuse := range map[string]func(){
 		"at least 0 and below 1": func() { nn.NewDropout(1) },
-		// LATER "Embedding: ":                  func() { nn.NewEmbedding(3, 2).Forward(tensor.New([]int{-1})) },
+		"Embedding: ":                  func() { nn.NewEmbedding(3, 2).Forward(tensor.New([]int{-1})) },
 		"as long as its last axis":     func() { nn.NewLayerNorm(2).Forward(x) },
 		"3 groups must divide":         func() { nn.NewConv2D(4, 6, 3, tensor.Conv{Groups: 3}) },
 		"a square of 3 does not fit":   func() { nn.MaxPool(3, 3).Forward(x) },

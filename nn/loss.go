@@ -38,7 +38,7 @@ func (c CrossEntropyLoss) Of(logits, labels *tensor.Tensor) *tensor.Tensor {
 		if !slices.Equal(c.Weights.Shape(), []int{classes}) {
 			fail("CrossEntropy", "logits %v and Weights %v: give one weight for each class", logits.Shape(), c.Weights.Shape())
 		}
-		shares = shares.Mul(c.Weights.Select(0, labels))
+		shares = shares.Mul(c.Weights.Select(0, labels.InRange("CrossEntropy", classes)))
 	}
 	total := shares.Sum()
 	return logits.CrossEntropy(labels, shares.Div(tensor.Where(total.Eq(0), 1, total)), c.Smoothing)

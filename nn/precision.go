@@ -70,7 +70,7 @@ func (s *LossScaler) Backward(loss *tensor.Tensor) {
 func (s *LossScaler) Step(o interface {
 	StepScaled(*tensor.Tensor) *tensor.Tensor
 }) {
-	// LATER tensor.Watch(&s.Interval)
+	tensor.Watch(&s.Interval)
 	checkSizes("LossScaler's Interval", s.Interval)
 	finite := o.StepScaled(s.scale)
 	streak := tensor.Where(finite, s.streak.Add(1), 0)

@@ -96,7 +96,7 @@ func (b *Block) Parameters() []*tensor.Tensor { return ParametersOf(b) }
 
 // embed returns the vectors of symbols that start at a position.
 func (t *Transformer) embed(symbols *tensor.Tensor, first int) *tensor.Tensor {
-	// LATER tensor.Watch(&t.DType)
+	tensor.Watch(&t.DType)
 	most := t.Positions.Weight.Dim(0)
 	if symbols.Rank() == 0 || symbols.Dim(-1) == 0 || first+symbols.Dim(-1) > most {
 		fail("Transformer", "symbols of shape %v from position %d: they must be [… length], within the model's Length of %d", symbols.Shape(), first, most)

@@ -35,8 +35,8 @@ func (t *Tensor) CrossEntropy(labels, shares *Tensor, smoothing float64) *Tensor
 		}
 		sameDevice(op, x.Node, e.shares.Node)
 	}
-	e.checkLabels(x.Shape)
 	if !graph.HasEntropy(x.Node) || e.shares.history != nil {
+		e.labels = e.labels.tensor().InRange(op, x.Shape[last]).value // the kernel does that itself
 		return e.composed(x.widen().tensor())
 	}
 	return e.fused(x)
@@ -45,13 +45,6 @@ func (t *Tensor) CrossEntropy(labels, shares *Tensor, smoothing float64) *Tensor
 type entropy struct {
 	labels, shares value
 	smoothing      float64
-}
-
-func (e entropy) checkLabels(shape []int) {
-	labels, classes := e.labels.tensor(), shape[len(shape)-1]
-	if labels.Lt(0).Or(labels.Ge(classes)).Sum().Item() > 0 {
-		fail("CrossEntropy", "labels run from %v to %v, but logits %v have classes 0 to %d", labels.Min().Item(), labels.Max().Item(), shape, classes-1)
-	}
 }
 
 func (e entropy) isLabel(classes int) *Tensor {

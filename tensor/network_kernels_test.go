@@ -176,7 +176,7 @@ func TestNetworkKernelsAreFew(t *testing.T) {
 				t.Errorf("%s: %d kernels, want %d", what, device.Launches()-before, want)
 			}
 		}
-		launches("cross-entropy and its gradient", 2, func() { x.CrossEntropy(labels, nil, 0).Backward() })
+		launches("cross-entropy and its gradient", 1, func() { x.CrossEntropy(labels, nil, 0).Backward() })
 		launches("a residual connection, a norm, and their gradients", 2, func() {
 			sum := x.Add(y)
 			sum.LayerNorm(nil, nil, 0).Add(sum).BackwardFrom(y)

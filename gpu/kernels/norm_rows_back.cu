@@ -28,13 +28,14 @@ __device__ void leave(Part<Real>& columns, Real* partials, int length) {
   if (threadIdx.y == 0) columns.write_to(partials + (long long)blockIdx.x * length, length);
 }
 
-// foresee asks for a row to be brought as far as the L2 cache, which takes no registers.
+// foresee asks for a row to be brought as far as the L2 cache, which takes no registers. Rows of wider
+// elements keep enough bytes in flight without it, and were measured to lose by it.
 __device__ void foresee(const T* row, int length) {
   for (int at = threadIdx.x * (128 / sizeof(T)); at < length; at += kLanes * (128 / sizeof(T)))
     asm volatile("prefetch.global.L2 [%0];" ::"l"(row + at));
 }
 
-extern "C" __global__ void __launch_bounds__(kLanes* kRows, BLOCKS)
+extern "C" __global__ void __launch_bounds__(kLanes* kRows, kLanes <= 256 ? 2 : 1)
     norm_rows_back(long long rows, int width, const T* __restrict__ in, const T* __restrict__ grad,
                    const T* __restrict__ earlier, const Real* __restrict__ weight, const Moments* __restrict__ moments,
                    T* __restrict__ in_grad, Real* __restrict__ weight_partials, Real* __restrict__ bias_partials) {
@@ -51,7 +52,7 @@ extern "C" __global__ void __launch_bounds__(kLanes* kRows, BLOCKS)
     g.read_from(grad + start, length);
     if (earlier) result.read_from(earlier + start, length);
     Moments m = row < rows ? moments[row] : Moments{};
-    if (FORESEE && row + stride < rows) {
+    if (sizeof(T) == 2 && row + stride < rows) {
       foresee(in + start + stride * width, width);
       foresee(grad + start + stride * width, width);
       if (earlier) foresee(earlier + start + stride * width, width);

@@ -4,11 +4,34 @@ import (
 	"math"
 	"runtime"
 
+	"github.com/weft/weft/gpu/driver"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
+// order returns the positions that sort a row-major index, whose elements are from 0 to size-1.
+func (b *Backend) order(index *graph.Node, size int) (*graph.Node, error) {
+	const mostValues, longest = 512, 1 << 16 // within these, counting is quicker than the merge sort's launches
+	count := index.Len()
+	order, err := graph.Alloc(b, graph.Int64, []int{count})
+	if err != nil {
+		return nil, err
+	}
+	if size > mostValues || count > longest {
+		keys, _ := index.Layout()
+		positions, _ := order.Layout()
+		return order, b.Sort(&graph.Rows{DType: graph.Int64, Count: 1, Length: count, In: keys, Out: positions.Buffer})
+	}
+	l := driver.Launch{Grid: driver.Dim{X: size, Y: 1, Z: 1}, Block: driver.Dim{X: 1024, Y: 1, Z: 1}}
+	l.Args.AddBits(uint64(count), 4)
+	return order, b.launchOn(Recipe{Name: "sort_by_counting"}, l, index, order)
+}
+
 // AddRows queues sum_runs.cu and collect_runs.cu.
-func (b *Backend) AddRows(terms, index, order, out *graph.Node) error {
+func (b *Backend) AddRows(terms, index, out *graph.Node) error {
+	order, err := b.order(index, out.Shape[0])
+	if err != nil {
+		return err
+	}
 	defer runtime.KeepAlive([]*graph.Node{terms, index, order, out})
 	count, rows := index.Len(), out.Shape[0]
 	width := terms.Len() / count

@@ -1,6 +1,8 @@
 package cuda
 
 import (
+	"strconv"
+
 	"github.com/weft/weft/gpu/driver"
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -27,11 +29,20 @@ func (*Backend) EntropyPartials(rows, classes int) int {
 func (b *Backend) CrossEntropy(e *graph.Entropy) error {
 	rows := e.Labels.Len()
 	classes := e.Logits.Len() / rows
+	record, err := b.RangeRecord("CrossEntropy")
+	if err != nil {
+		return err
+	}
 	var l driver.Launch
 	l.Grid, l.Block = entropyShape(rows, classes)
 	l.Args.AddBits(uint64(rows), 8)
 	l.Args.AddBits(uint64(classes), 4)
-	l.Args.AddBits(uint64(wholeQuads(classes, e.Logits, e.Grad)), 1)
 	addReal(&l.Args, e.Logits.DType, e.Smoothing)
-	return b.launchOn(Recipe{Name: "cross_entropy_rows", Element: e.Logits.DType}, l, e.Logits, e.Labels, e.Shares, e.Scale, e.Losses, e.Grad)
+	l.Args.AddPtr(record)
+	recipe := Recipe{Name: "cross_entropy_rows", Element: e.Logits.DType, Defines: "LANES=" + strconv.Itoa(l.Block.X) +
+		" AHEAD=" + strconv.Itoa(min(ceil(classes, 4*l.Block.X), perThread/4)) + " ALIGNED=" + strconv.Itoa(wholeQuads(classes, e.Logits, e.Grad))}
+	if err := b.launchOn(recipe, l, e.Logits, e.Labels, e.Shares, e.Scale, e.Losses, e.Grad); err != nil {
+		return err
+	}
+	return b.CheckRanges()
 }

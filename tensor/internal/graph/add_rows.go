@@ -2,8 +2,8 @@ package graph
 
 // RowAdder is a backend with kernels of its own for adding rows by index. Others use the composed form.
 type RowAdder interface {
-	// AddRows writes each row of out, as the sum of the rows of terms whose index numbers it. order sorts index.
-	AddRows(terms, index, order, out *Node) error
+	// AddRows writes each row of out, as the sum of the rows of terms whose index numbers it.
+	AddRows(terms, index, out *Node) error
 }
 
 // AddRows returns so many slices along the first axis, each the sum of the slices of terms that an Int64 index sends
@@ -25,13 +25,5 @@ func AddRows(terms, index *Node, size int) (*Node, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	index, err := Reshape(index, []int{index.Len()})
-	if err != nil {
-		return nil, err
-	}
-	order, err := Sort(index)
-	if err != nil {
-		return nil, err
-	}
-	return out, fast.AddRows(terms, index, order, out)
+	return out, fast.AddRows(terms, index, out)
 }
