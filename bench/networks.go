@@ -60,20 +60,18 @@ func layerNormGradients(rows int) (func() *tensor.Tensor, func(*tensor.Tensor) e
 	})
 }
 
-// transformerStep is one AdamW step on so many tokens, in rows of up to 256, in BFloat16 with Float32 parameters.
+// transformerStep is one AdamW step on so many tokens, in rows of up to 256, in BFloat16 with Float32 parameters. A card
+// replays it as a graph.
 func transformerStep(tokens int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
 	const symbols = 96
 	length := min(tokens, 256)
 	model := nn.NewTransformer(nn.TransformerConfig{Symbols: symbols, Length: length, Width: 384, Heads: 6, Layers: 6, DType: tensor.BFloat16})
 	x := tensor.RandInt(0, symbols, tokens/length, length).Eval()
 	y := x.Add(1).Mod(symbols).Eval() // something to learn
-	opt := nn.NewAdam(model.Parameters(), 3e-4)
-	step := func() *tensor.Tensor {
-		loss := nn.CrossEntropy(model.Forward(x), y)
-		loss.Backward()
-		opt.Step()
-		return loss
-	}
+	trainer := nn.NewTrainer(nn.NewAdamW(model.Parameters(), 3e-4), func(x, y *tensor.Tensor) *tensor.Tensor {
+		return nn.CrossEntropy(model.Forward(x), y)
+	})
+	step := func() *tensor.Tensor { return trainer.Step(x, y) }
 	return step, func(first *tensor.Tensor) error {
 		before, after := first.Item(), math.Inf(1)
 		for i := 0; i < 20 && !(after < before-1); i++ {

@@ -776,4 +776,68 @@ var compiledOps = map[string]func(in operands) func() *tensor.Tensor{
 		y := in["y"]
 		return func() *tensor.Tensor { return nn.MSE(x, y) }
 	},
+	"nn.MAE(x, y)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		y := in["y"]
+		return func() *tensor.Tensor { return nn.MAE(x, y) }
+	},
+	"nn.Huber(x, y, 0.25)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		y := in["y"]
+		return func() *tensor.Tensor { return nn.Huber(x, y, 0.25) }
+	},
+	"nn.BinaryCrossEntropy(x, y)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		y := in["y"]
+		return func() *tensor.Tensor { return nn.BinaryCrossEntropy(x, y) }
+	},
+	"nn.KLDivergence(x, y)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		y := in["y"]
+		return func() *tensor.Tensor { return nn.KLDivergence(x, y) }
+	},
+	"nn.CrossEntropyLoss{Smoothing: 0.1, Ignore: []int{-100}}.Of(x, rows)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		rows := in["rows"]
+		return func() *tensor.Tensor { return nn.CrossEntropyLoss{Smoothing: 0.1, Ignore: []int{-100}}.Of(x, rows) }
+	},
+	"x.LayerNorm(row, row, 1e-5)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		row := in["row"]
+		return func() *tensor.Tensor { return x.LayerNorm(row, row, 1e-5) }
+	},
+	"x.RMSNorm(row, 1e-5)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		row := in["row"]
+		return func() *tensor.Tensor { return x.RMSNorm(row, 1e-5) }
+	},
+	"(&nn.Embedding{Weight: x}).Forward(rows)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		rows := in["rows"]
+		return func() *tensor.Tensor { return (&nn.Embedding{Weight: x}).Forward(rows) }
+	},
+	"nn.NewDropout(0.25).Forward(x)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		return func() *tensor.Tensor { return nn.NewDropout(0.25).Forward(x) }
+	},
+	"nn.SiLU().Forward(x)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		return func() *tensor.Tensor { return nn.SiLU().Forward(x) }
+	},
+	"nn.ELU().Forward(normal)": func(in operands) func() *tensor.Tensor {
+		normal := in["normal"]
+		return func() *tensor.Tensor { return nn.ELU().Forward(normal) }
+	},
+	"nn.MaxPool(2, 2).Forward(x)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		return func() *tensor.Tensor { return nn.MaxPool(2, 2).Forward(x) }
+	},
+	"nn.MaxPool(3, 2).Forward(x)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		return func() *tensor.Tensor { return nn.MaxPool(3, 2).Forward(x) }
+	},
+	"nn.MeanPool(2, 2).Forward(x)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		return func() *tensor.Tensor { return nn.MeanPool(2, 2).Forward(x) }
+	},
 }

@@ -21,7 +21,7 @@ func (p *position) Taken() int { return int(p.taken) }
 
 // advance returns the number of the next batch.
 func (p *position) advance(op string) int {
-	tensor.Uncapturable(op, "every replay would get the same batch; take it outside the step, and pass it in")
+	tensor.Unrepeatable(op, "takes the next batch, so every replay would get the same one; take it outside, and pass it in")
 	p.taken++
 	return int(p.taken - 1)
 }

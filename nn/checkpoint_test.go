@@ -18,7 +18,8 @@ import (
 // session is a run with every kind of state: a schedule, a loss scale that moves, dropout and shuffled batches.
 type session struct {
 	nn.Checkpoint
-	step func() *tensor.Tensor
+	next func() operands
+	step func(batch ...*tensor.Tensor) operands
 }
 
 func newSession(seed int64, hidden, batch int) session {
@@ -29,18 +30,17 @@ func newSession(seed int64, hidden, batch int) session {
 	opt, scaler := nn.NewAdamW(net.Parameters(), 0.05), nn.NewLossScaler(1<<18)
 	opt.Schedule, opt.ClipNorm, scaler.Interval = nn.Cosine(20, 0.1), 1, 3
 	batches := nn.NewBatches(batch, seed, symbols, symbols.Index(1, 0))
-	return session{nn.Checkpoint{Model: net, Optimiser: opt, Batches: batches, Scaler: scaler}, func() *tensor.Tensor {
-		b := batches.Next()
+	return session{nn.Checkpoint{Model: net, Optimiser: opt, Batches: batches, Scaler: scaler}, batches.Next, func(b ...*tensor.Tensor) operands {
 		loss := nn.CrossEntropy(net.Forward(b[0]), b[1])
 		scaler.Backward(loss)
 		scaler.Step(opt)
-		return loss
+		return operands{loss}
 	}}
 }
 
 func (s session) train(steps int) (loss *tensor.Tensor) {
 	for range steps {
-		loss = s.step()
+		loss = s.step(s.next()...)[0]
 	}
 	return loss
 }
@@ -77,7 +77,10 @@ func TestTrainingResumesExactly(t *testing.T) {
 		}
 		for i, path := range paths {
 			resumed := newSession(2, 8, 4)
-			resumed.train(i) // whatever it has learnt is replaced
+			if i != 1 {
+				resumed.step = tensor.Capture(resumed.step).Run // a GPU replays it, from before the load or after
+			}
+			resumed.train(5 * i) // whatever it has learnt is replaced
 			if err := resumed.Load(path); err != nil {
 				t.Fatal(err)
 			}
@@ -108,7 +111,7 @@ func TestACheckpointOfVersion1Resumes(t *testing.T) {
 		if err := run.Load("testdata/checkpoint-1.safetensors"); err != nil {
 			t.Fatal(err)
 		}
-		ondevice.Near(t, "the loss four steps on", run.train(4), 5e-3, 0)
+		ondevice.Near(t, "the loss four steps on", run.train(4), 1e-3, 0.6509155)
 	})
 }
 
@@ -141,7 +144,7 @@ func TestABadCheckpointChangesNothing(t *testing.T) {
 	for want, path := range map[string]string{
 		"cut.safetensors":                    cut,
 		"float32 [9], and is float32 [8]":    wider,
-		"size was 3, and is 4":                  larger,
+		"size was 3, and is 4":               larger,
 		"not a checkpoint":                   edited("plain", "", func(tensors) {}),
 		"version 2":                          edited("newer", "2", func(tensors) {}),
 		`"3.Bias" is missing`:                edited("short", "1", func(m tensors) { delete(m, "model/3.Bias") }),

@@ -20,8 +20,10 @@ type Residual struct {
 	Body nn.Sequential
 }
 
-func (r *Residual) Forward(x *tensor.Tensor) *tensor.Tensor { return x.Add(r.Body.Forward(r.Norm.Forward(x))) }
-func (r *Residual) Parameters() []*tensor.Tensor            { return nn.ParametersOf(r) }
+func (r *Residual) Forward(x *tensor.Tensor) *tensor.Tensor {
+	return x.Add(r.Body.Forward(r.Norm.Forward(x)))
+}
+func (r *Residual) Parameters() []*tensor.Tensor { return nn.ParametersOf(r) }
 
 func ExampleNamed() {
 	layer := &Residual{nn.NewRMSNorm(4), nn.MLP(4, 8, 4)}

@@ -1,6 +1,7 @@
 package nn_test
 
 import (
+	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -156,12 +157,32 @@ func TestBatchesVisitEachExampleOnceAnEpoch(t *testing.T) {
 	})
 }
 
+func TestABadLabelIsReportedByTheNextRead(t *testing.T) {
+	ondevice.Each(t, func(t *testing.T) {
+		for want, f := range map[string]func() *tensor.Tensor{
+			"index 3,":  func() *tensor.Tensor { return nn.CrossEntropy(tensor.Zeros(2, 3), tensor.New([]int{1, 3})) },
+			"index -1,": func() *tensor.Tensor { return nn.NewEmbedding(3, 2).Forward(tensor.New([]int{-1})) },
+		} {
+			if err := tensor.Catch(func() { f().Float64s() }); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("got %v, want %s", err, want)
+			}
+		}
+	})
+}
+
+func TestBatchesCannotBeFrozenIntoAStep(t *testing.T) {
+	batches := nn.NewBatches(1, 1, tensor.Arange(3))
+	step := tensor.Capture(func(...*tensor.Tensor) operands { return batches.Next() })
+	if err := tensor.Catch(func() { step.Run() }); !errors.Is(err, tensor.ErrNotReplayable) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestLayersRefuseMisuse(t *testing.T) {
 	model := nn.NewTransformer(nn.TransformerConfig{Symbols: 3, Length: 2, Width: 4, Heads: 1, Layers: 1})
 	x := tensor.Zeros(2, 3)
 	for want, misuse := range map[string]func(){
-		"at least 0 and below 1": func() { nn.NewDropout(1) },
-		"Embedding: ":                  func() { nn.NewEmbedding(3, 2).Forward(tensor.New([]int{-1})) },
+		"at least 0 and below 1":       func() { nn.NewDropout(1) },
 		"as long as its last axis":     func() { nn.NewLayerNorm(2).Forward(x) },
 		"3 groups must divide":         func() { nn.NewConv2D(4, 6, 3, tensor.Conv{Groups: 3}) },
 		"a square of 3 does not fit":   func() { nn.MaxPool(3, 3).Forward(x) },

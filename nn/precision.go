@@ -67,9 +67,7 @@ func (s *LossScaler) Backward(loss *tensor.Tensor) {
 }
 
 // Step is the optimiser's Step, on the gradients as they would have been without the scale.
-func (s *LossScaler) Step(o interface {
-	StepScaled(*tensor.Tensor) *tensor.Tensor
-}) {
+func (s *LossScaler) Step(o Optimiser) {
 	tensor.Watch(&s.Interval)
 	checkSizes("LossScaler's Interval", s.Interval)
 	finite := o.StepScaled(s.scale)
