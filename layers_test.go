@@ -12,7 +12,7 @@ import (
 // layers lists the folders from the top. A package may import from its own row and those below. The longest folder
 // that contains a package decides its row.
 var layers = [][]string{
-	{"cmd/weft"},
+	{"cmd"},
 	{"bench", "internal/doctor"},
 	{"chapters"},
 	{"notebooks"},

@@ -54,7 +54,7 @@ func TestNotebooksAreValidForNbformat(t *testing.T) {
 	}
 	needJupyter(t)
 	files, err := filepath.Glob("../notebooks/*.ipynb")
-	if err != nil || len(files) != len(Embedded().names()) {
+	if err != nil || len(files) != 1+len(Embedded().names()) { // and the contents
 		t.Fatalf("found %v, error %v", files, err)
 	}
 	cmd, err := jupyter.Command(t.Context())

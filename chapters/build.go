@@ -54,7 +54,7 @@ func (b *Book) Build(ctx context.Context, o BuildOptions, ids ...string) error {
 			errs = append(errs, fmt.Errorf("%s has no results for %s", o.From, c.Name))
 		}
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, b.writeContents())...)
 }
 
 func (b *Book) build(c *Chapter, results []runner.Result, o BuildOptions) error {

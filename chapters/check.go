@@ -51,10 +51,11 @@ func (b *Book) Check(ctx context.Context, o CheckOptions, ids ...string) error {
 	if len(ids) == 0 {
 		files, _ := fs.Glob(b.notebooks, "*.ipynb") // the pattern is well formed
 		for _, file := range files {
-			if !slices.Contains(b.names(), strings.TrimSuffix(file, ".ipynb")) {
+			if file != contentsFile && !slices.Contains(b.names(), strings.TrimSuffix(file, ".ipynb")) {
 				errs = append(errs, fmt.Errorf("%s: stale notebook: no chapter builds it", file))
 			}
 		}
+		errs = append(errs, b.checkContents())
 	}
 	return errors.Join(errs...)
 }

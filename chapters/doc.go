@@ -5,7 +5,8 @@
 // the declarations and files before it, and the library kernels that it ran are unchanged. Nothing here makes a label or
 // edits an output.
 //
-// Read chapter.go and recording.go, then build.go and check.go; exercises.go sets an exercise in a chapter. Under internal,
+// Read chapter.go and recording.go, then build.go and check.go; exercises.go sets an exercise in a chapter, and
+// contents.go makes the contents page. Under internal, site turns notebooks into web pages,
 // cells reads a cell as gonb does, linker
 // makes one binary of many cells, runner is that binary's main, and compare holds the tolerance.
 package chapters

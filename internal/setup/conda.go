@@ -21,9 +21,20 @@ type recipe struct {
 	packages  []string // from conda-forge
 	byHand    string   // what to install where there is no installer
 	onRequest bool     // a user can ask for it even if the machine has its own
+
+	mend func(dir string) error // corrects the packages once they are installed; optional
 }
 
 func (r recipe) String() string { return strings.Join(r.packages, " ") }
+
+func (r recipe) make(create func(dir string) error) error {
+	return r.env.Make(r.String(), func(dir string) error {
+		if err := create(dir); err != nil || r.mend == nil {
+			return err
+		}
+		return r.mend(dir)
+	})
+}
 
 // arguments make any of the installers create the recipe's environment in dir.
 func (r recipe) arguments(dir string) []string {
@@ -78,7 +89,7 @@ func (s *session) upgrade(ctx context.Context, r recipe) {
 // install makes the recipe's environment afresh. Why is what is wrong with the machine as it stands.
 func (s *session) install(ctx context.Context, r recipe, why error) error {
 	if s.kit != nil {
-		return r.env.Make(r.String(), func(dir string) error { return s.installFromKit(ctx, r, dir) })
+		return r.make(func(dir string) error { return s.installFromKit(ctx, r, dir) })
 	}
 	program := installer()
 	if program == "" {
@@ -87,7 +98,7 @@ func (s *session) install(ctx context.Context, r recipe, why error) error {
 			"or install %s\nThen run `weft setup` again", why, r.byHand)
 	}
 	s.line("…", s.name, why.Error())
-	return r.env.Make(r.String(), func(dir string) error {
+	return r.make(func(dir string) error {
 		cmd := child.Command(ctx, program, r.arguments(dir)...)
 		cmd.Env = gonb.Set(os.Environ(), "NO_COLOR=1", "PYTHONUNBUFFERED=1")
 		doing := fmt.Sprintf("installing from conda-forge with %s", filepath.Base(program))

@@ -1,9 +1,11 @@
 package setup
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -31,8 +33,23 @@ var cudaRecipe = recipe{
 var cxxRecipe = recipe{
 	env:      envs.CXX,
 	packages: []string{"gxx=12"},
+	mend:     escapeSpecs,
 	byHand: "a g++ that your nvcc supports, and set CXX if it has another name:\n" +
 		"    sudo apt install g++    (Fedora: sudo dnf install gcc-c++)",
+}
+
+// escapeSpecs mends GCC's settings, into which the installer writes its folder as it is. A space there ends an argument.
+func escapeSpecs(dir string) error {
+	files, err := fs.Glob(os.DirFS(dir), "lib/gcc/*/*/specs")
+	for _, name := range files {
+		path := filepath.Join(dir, name)
+		specs, failed := os.ReadFile(path)
+		if failed == nil {
+			failed = writeFile(path, bytes.ReplaceAll(specs, []byte(dir), []byte(strings.ReplaceAll(dir, " ", `\ `))))
+		}
+		err = errors.Join(err, failed)
+	}
+	return err
 }
 
 var toolkitPrograms = []string{"nvcc", "ptxas", "nvdisasm", "cuobjdump"}
