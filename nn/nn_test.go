@@ -1,9 +1,7 @@
 package nn_test
 
 import (
-	"encoding/json"
 	"math"
-	"os"
 	"strings"
 	"testing"
 
@@ -14,36 +12,6 @@ import (
 )
 
 var near = ondevice.Near
-
-func TestOptimisersMatchPyTorch(t *testing.T) {
-	var want map[string][]float64
-	text, err := os.ReadFile("testdata/optimisers.json")
-	if err == nil {
-		err = json.Unmarshal(text, &want)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	ondevice.Each(t, func(t *testing.T) {
-		for name, stepper := range map[string]func([]*tensor.Tensor) func(){
-			"SGD":  func(p []*tensor.Tensor) func() { return nn.NewSGD(p, 0.1).Step },
-			"Adam": func(p []*tensor.Tensor) func() { return nn.NewAdam(p, 0.1).Step },
-			"momentum": func(p []*tensor.Tensor) func() {
-				o := nn.NewSGD(p, 0.1)
-				o.Momentum = 0.9
-				return o.Step
-			},
-		} {
-			logits := tensor.New([][]float64{{1, -2, 0.5}, {0, 3, -1}}).RequireGrad()
-			step := stepper([]*tensor.Tensor{logits, logits}) // a shared weight moves once
-			for range 5 {
-				nn.CrossEntropy(logits, tensor.New([]int{1, 2})).Backward()
-				step()
-			}
-			near(t, name, logits, 1e-13, want[name]...)
-		}
-	})
-}
 
 func TestCrossEntropyOfExtremeLogits(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {

@@ -184,7 +184,7 @@ func TestReplaysReuseTheMemoryOfUnseenState(t *testing.T) {
 	ondevice.GPUs(t, func(t *testing.T) {
 		total := tensor.Zeros(1000)
 		step := tensor.Capture(func(...*T) []*T { total.Set(total.Add(1)); return nil })
-		allocations := func() int { m := total.Device().Memory(); return m.Hits + m.Misses }
+		allocations := func() int { m := tensor.DefaultDevice().Memory(); return m.Hits + m.Misses }
 		for range 70 {
 			step.Run()
 		}

@@ -10,7 +10,7 @@ type use uint8
 
 const (
 	mayWrite use = iota // a pointer, or a struct or tensor map that may hold some
-	reads               // a pointer to const
+	reads               // a pointer to const, or something marked ReadOnly
 	counts              // a number
 )
 
@@ -31,7 +31,7 @@ func usesOf(source, entry string) []use {
 		switch parameter = strings.TrimSpace(parameter); {
 		case numberType.MatchString(parameter):
 			uses = append(uses, counts)
-		case strings.HasPrefix(parameter, "const ") && strings.Count(parameter, "*") == 1:
+		case strings.HasPrefix(parameter, "const ") && strings.Count(parameter, "*") == 1, strings.Contains(parameter, "ReadOnly<"):
 			uses = append(uses, reads)
 		default:
 			uses = append(uses, mayWrite)
