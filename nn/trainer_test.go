@@ -82,7 +82,7 @@ func TestACapturedStepScalesItsLoss(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
 		train := func(captured bool) (*tensor.Tensor, int) {
 			tensor.Seed(1)
-			net, scaler := nn.Sequential{nn.Cast(tensor.Float16), nn.NewLinear(4, 3)}, nn.NewLossScaler()
+			net, scaler := nn.Sequential{nn.Cast(tensor.Float16), nn.NewLinear(4, 3)}, nn.NewLossScaler(65536)
 			o := nn.NewAdam(net.Parameters(), 0.01)
 			scaler.Interval = 2
 			step := func(in ...*tensor.Tensor) []*tensor.Tensor {
