@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"jupyter"},
 	{"repl"},
 	{"show"},
-	{"nn", "dataset"},
+	{"nn", "finance", "dataset"},
 	{"cudakern", "internal/ondevice"},
 	{"tensor"},
 	{"autograd"},

@@ -10,7 +10,7 @@ import (
 
 // Source is the module's files that a notebook cell can need. A test checks that no importable package is left out.
 //
-//go:embed go.mod go.sum LICENSE autograd cudakern dataset evidence gpu internal nn progress show tensor
+//go:embed go.mod go.sum LICENSE autograd cudakern dataset evidence finance gpu internal nn progress show tensor
 //go:embed chapters/exercise chapters/internal/runner jupyter/ipynb
 var Source embed.FS
 

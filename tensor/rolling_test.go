@@ -42,16 +42,16 @@ func TestRollingMatchesEachWindowAlone(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 2))
 		for i, c := range [][3]int{ // rows, length and window, on either side of each change of method
-			{1, 1, 1}, {700, 3, 2}, {3, 50, 1}, {3, 50, 8}, {2, 100, 9}, {40, 61, 10}, {2, 2500, 21}, {3, 900, 64}, {3, 901, 65},
-			{2, 30, 500}, {2, 1300, 161}, {2, 1300, 162}, {5, 700, 252}, {1, 5000, 1460}, {2, 3000, 2500},
+			{1, 1, 1}, {700, 3, 2}, {3, 50, 1}, {3, 50, 8}, {2, 100, 9}, {40, 61, 10}, {2, 2500, 21}, {3, 900, 256}, {3, 901, 257},
+			{2, 30, 500}, {2, 1900, 1457}, {2, 1900, 1458}, {5, 700, 300}, {1, 5000, 700}, {2, 3000, 2500},
 		} {
 			rows, length, window := c[0], c[1], c[2]
 			x := make([]float64, rows*length)
 			for j := range x {
 				x[j] = float64(float32(100 + random.NormFloat64()))
-				switch gap := j % 400; {
+				switch gap := j % 1400; {
 				case i%3 == 0:
-				case random.IntN(20) == 0, gap > 300 && gap < 380:
+				case random.IntN(20) == 0, gap > 40 && gap < 380:
 					x[j] = []float64{math.NaN(), math.Inf(1), math.Inf(-1)}[j%3]
 				case random.IntN(500) == 0:
 					x[j] = 0x1p60
@@ -70,7 +70,7 @@ func TestRollingMatchesEachWindowAlone(t *testing.T) {
 
 func TestRollingForgetsAnOutlier(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
-		for _, window := range []int{3, 10, 100} {
+		for _, window := range []int{3, 10, 300} {
 			x := slices.Repeat([]float32{0.1}, 400)
 			x[37] = 1e30
 			std := tensor.New(x).RollingStd(window, window, 1)

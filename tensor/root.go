@@ -39,7 +39,11 @@ func FindRoot(f func(x *Tensor) *Tensor, low, high any) Root {
 		newton, resolution := x.Sub(y.Div(slope)).As(x.DType()), x.Abs().Mul(2*epsilon).Add(floor)
 		move := newton.Sub(x).Abs()
 		good := newton.Ge(a.Minimum(b)).And(newton.Le(a.Maximum(b))).And(move.Le(step.Mul(0.5))).And(slope.Abs().Lt(math.Inf(1)))
-		next := Where(y.Eq(0).Or(done), x, Where(good, newton, a.Mul(0.5).Add(b.Mul(0.5))))
+		// Newton's steps often all come from one side. When they stall in f's own rounding, the bracket is still wide, and
+		// stepping past the root closes it at once.
+		past := x.Add(newton.Sub(x).Mul(8))
+		stalled := move.Le(x.Abs().Mul(math.Sqrt(epsilon))).And(move.Gt(0)).And(move.Mul(16).Lt(b.Sub(a).Abs())).And(past.Gt(a).Xor(past.Gt(b)))
+		next := Where(y.Eq(0).Or(done), x, Where(good, newton, Where(stalled, past, a.Mul(0.5).Add(b.Mul(0.5)))))
 		step = next.Sub(x).Abs()
 		// A sign change across a pole closes the bracket too, but f grows there.
 		bracketed = bracketed.And(done.Or(y.IsNaN().Not().And(step.Gt(resolution).Or(y.Abs().Le(scale)))))

@@ -18,16 +18,16 @@ struct alignas(16) Moments {
   double anchor = 0, sum = 0, squares = 0;
   int count = 0;
 
-  // add_anchored needs the anchor to be chosen already.
-  __device__ void add_anchored(T x) {
-    if (!isfinite(x)) return;
+  // add_present needs the anchor to be chosen already.
+  __device__ void add_present(T x) {
     double d = x - anchor;
     sum += d, squares = fma(d, d, squares), count++;
   }
 
   __device__ void add(T x) {
-    if (count == 0 && isfinite(x)) anchor = x;
-    add_anchored(x);
+    if (!isfinite(x)) return;
+    if (count == 0) anchor = x;
+    add_present(x);
   }
 
   __device__ void add(Moments other) {
@@ -44,14 +44,18 @@ __device__ inline long long chunks_in(long long length) { return (length + kChun
 __device__ inline Moments span(const Moments* totals, const Moments* above, long long row, long long length,
                                long long end, int width) {
   Moments m;
-  totals += row * length;
+  auto add_all = [&](long long from, long long to) {
+    const Moments* first = totals + row * length + from;
+#pragma unroll 4
+    for (int i = 0, n = max(to - from, 0LL); i < n; i++) m.add(first[i]);
+  };
   long long start = max(end - width, 0LL);
   if (above && end >= kChunk) {
     long long chunk = end / kChunk;
     m = above[row * chunks_in(length) + chunk - 1];
-    for (long long i = chunk * kChunk; i < end; i++) m.add(totals[i]);
+    add_all(chunk * kChunk, end);
     end = (chunk - (width - kChunk + 1) / kChunk) * kChunk;
   }
-  for (long long i = start; i < end; i++) m.add(totals[i]);
+  add_all(start, end);
   return m;
 }

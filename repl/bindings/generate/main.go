@@ -28,7 +28,7 @@ func targets() []target {
 	// To offer another package, add it here.
 	for _, name := range []string{
 		"cudakern", "cudakern/inspect", "cudakern/program", "gpu/driver", "gpu/nvrtc", "gpu/sim", "gpu/sim/report",
-		"dataset", "evidence", "nn", "progress", "show", "tensor", "tensor/keep", "tensor/matrix", "tensor/quant",
+		"dataset", "evidence", "finance", "nn", "progress", "show", "tensor", "tensor/keep", "tensor/matrix", "tensor/quant",
 	} {
 		weft.paths = append(weft.paths, version.Module+"/"+name)
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // These are kChunk and sizeof(Moments) in rolling.cuh, and kReach in rolling_windows.cu.
-const rollingChunk, momentsBytes, rollingReach = 9, 32, 64
+const rollingChunk, momentsBytes, rollingReach = 9, 32, 256
 
 // Roll queues a statistic of each window along rows.
 func (b *Backend) Roll(r *graph.Rows, w graph.Window) error {

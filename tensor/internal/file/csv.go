@@ -11,9 +11,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/weft/weft/internal/sheet"
 	"github.com/weft/weft/internal/words"
 	"github.com/weft/weft/tensor/internal/cpu"
 	"github.com/weft/weft/tensor/internal/graph"
@@ -38,28 +36,21 @@ type Table struct {
 
 // ReadCSV reads a table of numbers.
 func ReadCSV(r io.Reader, o CSVOptions) (*Table, error) {
-	var decoded strings.Builder
-	if _, err := io.Copy(&decoded, transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))); err != nil {
+	saved, err := sheet.Read(r, o.SkipLines)
+	if errors.Is(err, sheet.ErrNotText) {
+		return nil, errors.New("it is neither .npy, .npz nor .safetensors, nor text in UTF-8 or with a byte-order mark; save it as CSV UTF-8")
+	} else if err != nil {
 		return nil, err
 	}
-	text := strings.TrimSuffix(decoded.String(), "\x1a")
-	if strings.Contains(text, "\x00") {
-		return nil, errors.New("it is neither .npy, .npz nor .safetensors, nor text in UTF-8 or with a byte-order mark; save it as CSV UTF-8")
-	}
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
-	if hint, _, _ := strings.Cut(text, "\n"); len(strings.TrimSuffix(hint, "\r")) == 5 && strings.HasPrefix(hint, "sep=") { // Excel's
-		o.Separator, o.SkipLines = cmp.Or(o.Separator, rune(hint[4])), max(o.SkipLines, 1)
-	}
-	text, comment := withoutComments(withoutLines(text, o.SkipLines))
+	text, comment := saved.Text, saved.Comment
+	o.Separator = cmp.Or(o.Separator, saved.Separator)
 	if o.Separator == 0 {
 		o.Separator = findSeparator(text, o.Decimal)
 	}
 	if !strings.ContainsRune(",;\t| :", o.Separator) {
 		return nil, fmt.Errorf("%q cannot be the separator: choose a comma, semicolon, colon, tab, bar or space", o.Separator)
 	}
-	l, err := findLayout(sample(text, o.Separator), comment, o)
+	l, err := findLayout(sheet.Sample(text, o.Separator), comment, o)
 	if err != nil {
 		return nil, err
 	}
@@ -73,15 +64,6 @@ func ReadCSV(r io.Reader, o CSVOptions) (*Table, error) {
 		}
 	}
 	return t.read()
-}
-
-// withoutLines blanks the first lines, so that the rest keep their numbers.
-func withoutLines(text string, n int) string {
-	blank := 0
-	for ; blank < n && text != ""; blank++ {
-		_, text, _ = strings.Cut(text, "\n")
-	}
-	return strings.Repeat("\n", blank) + text
 }
 
 // reading is a table whose place in its text is known.
@@ -118,20 +100,20 @@ func (t *reading) chooseColumns() error {
 // cells visits the chosen cells in row-major order, until visit fails or says to stop.
 func (t *reading) cells(visit func(line, column int, cell string) (stop bool, err error)) error {
 	last, label := 0, ""
-	for r := range rows(t.text, t.Separator) {
-		if r.line <= t.after {
+	for r := range sheet.Rows(t.text, t.Separator) {
+		if r.Line <= t.after {
 			continue
 		}
-		if r.err != nil {
-			return r.err
+		if r.Err != nil {
+			return r.Err
 		}
-		if len(r.cells) < t.right || r.width() > t.right {
-			return fmt.Errorf("line %d has %s, and the table has %s: %s", r.line, words.Count(r.width(), "cell"), words.Count(t.right, "column"), List(r.cells))
+		if len(r.Cells) < t.right || r.Width() > t.right {
+			return fmt.Errorf("line %d has %s, and the table has %s: %s", r.Line, words.Count(r.Width(), "cell"), words.Count(t.right, "column"), List(r.Cells))
 		}
-		last, label = r.line, r.cells[t.left]
+		last, label = r.Line, r.Cells[t.left]
 		for _, column := range t.chosen {
-			if stop, err := visit(r.line, column, r.cells[column]); err != nil {
-				return fmt.Errorf("%s: %w", t.place(r.line, column), err)
+			if stop, err := visit(r.Line, column, r.Cells[column]); err != nil {
+				return fmt.Errorf("%s: %w", t.place(r.Line, column), err)
 			} else if stop {
 				return nil
 			}
@@ -154,19 +136,9 @@ func (t *reading) place(line, column int) string {
 func (t *reading) findDecimal() error {
 	var doubt error
 	err := t.cells(func(line, column int, cell string) (bool, error) {
-		if !strings.ContainsAny(cell, ".,") {
-			return false, nil
-		}
-		asPoint, point := plain(cell, '.')
-		asComma, comma := plain(cell, ',')
-		switch {
-		case point && (!comma || strings.Contains(cell, ".") && (t.Separator == ',' || t.Separator == ' ')):
-			t.Decimal = '.'
-		case comma && !point:
-			t.Decimal = ','
-		case point && doubt == nil:
-			doubt = fmt.Errorf("%s: %q may be %s or %s, and no other cell says which; give tensor.Decimal('.') or tensor.Decimal(',')",
-				t.place(line, column), cell, asPoint, asComma)
+		var readings string
+		if t.Decimal, readings = sheet.DecimalMark(cell, t.Separator); readings != "" && doubt == nil {
+			doubt = fmt.Errorf("%s: %s; give tensor.Decimal('.') or tensor.Decimal(',')", t.place(line, column), readings)
 		}
 		if t.Decimal != 0 {
 			t.decidedBy, doubt = fmt.Sprintf(", as in %.40q on line %d", cell, line), nil
@@ -208,15 +180,15 @@ func (t *reading) read() (*Table, error) {
 
 // spelling returns a cell as strconv reads it, or says why it is no number.
 func (t *reading) spelling(cell string) (string, error) {
-	text, ok := plain(cell, t.Decimal)
+	text, ok := sheet.Plain(cell, t.Decimal)
 	switch {
 	case ok:
 		return text, nil
-	case isMissing(cell) && t.Missing != nil:
+	case sheet.IsMissing(cell) && t.Missing != nil:
 		return strconv.FormatFloat(*t.Missing, 'g', -1, 64), nil
-	case isMissing(cell):
+	case sheet.IsMissing(cell):
 		return "", fmt.Errorf("the value is missing (%q); tensor.Missing(math.NaN()) fills such cells", cell)
-	case isNumber(cell):
+	case sheet.IsNumber(cell):
 		return "", fmt.Errorf("%.40q is not a number where the decimal mark is %q%s", cell, t.Decimal, t.decidedBy)
 	}
 	return "", fmt.Errorf("%.40q is not a number; tensor.Columns leaves out columns of text, and tensor.SkipLines lines above the table", cell)
@@ -249,6 +221,16 @@ func (t *reading) integer(text string) (uint64, error) {
 		return 0, fmt.Errorf("%v cannot hold %.40s", d, text)
 	}
 	return uint64(n), nil
+}
+
+// wholeNumber reads plain text as an integer. It allows a fraction of zeros, and an exponent where float64 is exact.
+func wholeNumber(text string) (int64, bool) {
+	whole, fraction, _ := strings.Cut(text, ".")
+	if n, err := strconv.ParseInt(whole, 10, 64); err == nil && strings.Trim(fraction, "0") == "" {
+		return n, true
+	}
+	v, err := strconv.ParseFloat(text, 64)
+	return int64(v), err == nil && v > -0x1p53 && v < 0x1p53 && v == float64(int64(v))
 }
 
 // List quotes the first few names, for a message.

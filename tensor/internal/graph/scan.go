@@ -18,6 +18,12 @@ func Variable(b Backend, d DType, shape []int) *Node {
 // Varies reports whether n depends on a Variable.
 func (n *Node) Varies() bool { return n.form.Load().weight.varies }
 
+// Parts returns what a node that varies is made from. The op is nil for a Variable, a cast or a view.
+func (n *Node) Parts() (op *Op, inputs []*Node) {
+	f := n.form.Load()
+	return f.op, f.inputs
+}
+
 // Recurrence is a loop that is the same for every element. Its nodes have one shape.
 type Recurrence struct {
 	Steps   int

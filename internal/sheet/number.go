@@ -1,9 +1,9 @@
-package file
+package sheet
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -13,22 +13,24 @@ import (
 
 var missingWords = []string{"", "na", "n/a", "#n/a", "#na", "<na>", "null", "none", "-", "–", "—", ".", "?"}
 
-func isMissing(cell string) bool {
+// IsMissing reports whether a cell says that it has no value.
+func IsMissing(cell string) bool {
 	return len(cell) <= 4 && slices.Contains(missingWords, strings.ToLower(cell))
 }
 
-func isNumber(cell string) bool {
-	_, withPoint := plain(cell, '.')
+// IsNumber reports whether a cell is a number with either decimal mark.
+func IsNumber(cell string) bool {
+	_, withPoint := Plain(cell, '.')
 	if withPoint {
 		return true
 	}
-	_, withComma := plain(cell, ',')
+	_, withComma := Plain(cell, ',')
 	return withComma
 }
 
-// isWord reports whether a cell is text, and not a number gone wrong.
-func isWord(cell string) bool {
-	return !isMissing(cell) && !strings.ContainsAny(cell[:1], "0123456789+-.") && !isNumber(cell)
+// IsWord reports whether a cell is text, and not a number gone wrong.
+func IsWord(cell string) bool {
+	return !IsMissing(cell) && !strings.ContainsAny(cell[:1], "0123456789+-.") && !IsNumber(cell)
 }
 
 // A spelling has thousands in threes (or, as in India, twos before the last three), a fraction and an exponent.
@@ -41,8 +43,8 @@ var spellings = sync.OnceValue(func() map[rune]*regexp.Regexp {
 	return map[rune]*regexp.Regexp{'.': spelling(".", ","), ',': spelling(",", ".")}
 })
 
-// plain returns a cell as strconv reads it, if it is a number when mark is the decimal mark.
-func plain(cell string, mark rune) (string, bool) {
+// Plain returns a cell as strconv reads it, if it is a number when mark is the decimal mark.
+func Plain(cell string, mark rune) (string, bool) {
 	if isBare(cell, byte(mark)) {
 		if mark == ',' {
 			return strings.Replace(cell, ",", ".", 1), true
@@ -127,12 +129,21 @@ func undress(cell string) (sign, digits string, percent bool) {
 	return sign, trim(digits), percent
 }
 
-// wholeNumber reads plain text as an integer. It allows a fraction of zeros, and an exponent where float64 is exact.
-func wholeNumber(text string) (int64, bool) {
-	whole, fraction, _ := strings.Cut(text, ".")
-	if n, err := strconv.ParseInt(whole, 10, 64); err == nil && strings.Trim(fraction, "0") == "" {
-		return n, true
+// DecimalMark returns the mark that a cell shows a file to use, or 0. 1,234 is a number with either, and then doubt
+// gives its two readings.
+func DecimalMark(cell string, separator rune) (mark rune, doubt string) {
+	if !strings.ContainsAny(cell, ".,") {
+		return 0, ""
 	}
-	v, err := strconv.ParseFloat(text, 64)
-	return int64(v), err == nil && v > -0x1p53 && v < 0x1p53 && v == float64(int64(v))
+	asPoint, point := Plain(cell, '.')
+	asComma, comma := Plain(cell, ',')
+	switch {
+	case point && (!comma || strings.Contains(cell, ".") && (separator == ',' || separator == ' ')):
+		return '.', ""
+	case comma && !point:
+		return ',', ""
+	case point:
+		return 0, fmt.Sprintf("%q may be %s or %s, and no other cell says which", cell, asPoint, asComma)
+	}
+	return 0, ""
 }
