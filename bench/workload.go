@@ -25,6 +25,7 @@ type workload struct {
 // workloads has a line for each topic. Its twins are in pytorch_TOPIC.py and, if there are any, jax_TOPIC.py.
 var workloads = slices.Concat(
 	basics,
+	quantitative,
 	training,
 	networks,
 	attention,

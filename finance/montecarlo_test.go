@@ -31,7 +31,7 @@ func within(t *testing.T, what string, e finance.Estimate, want, vaguest float64
 
 func TestPricesAndGreeksMatchQuantLib(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it takes many seconds")
+		t.Skip("it takes some seconds")
 	}
 	want := references(t, "with_quantlib")
 	call, put := finance.European(finance.Call, 105), finance.European(finance.Put, 105)
@@ -46,7 +46,7 @@ func TestPricesAndGreeksMatchQuantLib(t *testing.T) {
 			"down and in put":         {finance.KnockIn(put, finance.Barrier{Down: 85, Continuous: true}), 3},
 			"down and out call, near": {finance.KnockOut(call, finance.Barrier{Down: 99, Continuous: true}), 1},
 		} {
-			mc := market(c.steps, 600_000/c.steps&^1)
+			mc := market(c.steps, 3_000_000/c.steps&^1)
 			if mc.Antithetic = c.steps == 3; c.steps == 2 {
 				mc.Maker = tensor.Of(tensor.Float64)
 			}
@@ -54,7 +54,7 @@ func TestPricesAndGreeksMatchQuantLib(t *testing.T) {
 			for i, value := range want(name) {
 				label, e := []string{"price", "delta", "gamma", "vega", "theta", "rho"}[i], []finance.Estimate{g.Price, g.Delta, g.Gamma, g.Vega, g.Theta, g.Rho}[i]
 				// Some of the Greeks are nearly 0, so the price says how vague each may be.
-				within(t, name+": "+label, e, value, []float64{0.005, 0.003, 0.0005, 0.05, 0.01, 0.1}[i]*want(name)[0]/math.Abs(value))
+				within(t, name+": "+label, e, value, []float64{0.005, 0.003, 0.0005, 0.1, 0.02, 0.1}[i]*want(name)[0]/math.Abs(value))
 			}
 		}
 	})

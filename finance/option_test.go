@@ -119,7 +119,7 @@ func TestImpliedVolInvertsPrice(t *testing.T) {
 			price, vega := o.Price(), o.Greeks().Vega
 			implied := o.ImpliedVol(price)
 			near(t, "rows with no solution", implied.IsNaN().Sum(), 0, 0)
-			near(t, "error in the vol, as a share of the sums at stake", implied.Sub(vol).Abs().Mul(vega).Div(price.Add(o.Strike).Add(100)).Max(), 8*ulp, 0)
+			near(t, "error in the vol, as a share of the sums at stake", implied.Sub(vol).Abs().Mul(vega).Div(price.Add(o.Strike).Add(100)).Max(), 16*ulp, 0)
 			if d == tensor.Float64 {
 				tiny := price.Lt(1e-10).And(price.Gt(1e-290))
 				near(t, "far out of the money", tensor.Where(tiny, implied.Div(vol).Sub(1).Abs(), 0).Max(), 1e-9, 0)

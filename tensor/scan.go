@@ -1,10 +1,12 @@
 package tensor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
+	"github.com/weft/weft/internal/interrupt"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
@@ -137,10 +139,25 @@ func nodesOf(values []value) []*graph.Node {
 	return nodes
 }
 
+// sliceWork is the most elements times steps in one kernel: some tens of milliseconds on a large card.
+var sliceWork = 1 << 34
+
 // evaluate runs the loop, and records nothing.
 func (r *recurrence) evaluate() []*graph.Node {
 	loop := graph.Recurrence{Steps: r.steps, Counter: r.counter, State: nodesOf(r.state), First: nodesOf(r.first), Next: nodesOf(r.next)}
+	stop, slice := interrupt.Context(), r.steps
+	if deviceOf(r.counter.Backend) != CPU {
+		// A kernel cannot be stopped, so a very long loop is several. One with few elements takes as long as a full card.
+		slice = max(sliceWork/max(r.counter.Len(), 1<<18), 1)
+	}
+	loop.Steps = min(slice, r.steps)
 	last, err := loop.Run()
+	for loop.FirstStep = slice; err == nil && loop.FirstStep < r.steps; loop.FirstStep += slice {
+		if err = cmp.Or(r.counter.Backend.Synchronize(), stop.Err()); err == nil {
+			loop.First, loop.Steps = last, min(slice, r.steps-loop.FirstStep)
+			last, err = loop.Run()
+		}
+	}
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}

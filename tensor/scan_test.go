@@ -4,7 +4,9 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/weft/weft/internal/interrupt"
 	"github.com/weft/weft/internal/ondevice"
 	"github.com/weft/weft/tensor"
 )
@@ -110,5 +112,64 @@ func TestScanRefusesWhatItCannotTrace(t *testing.T) {
 	}
 	if err := tensor.Catch(func() { kept.Add(1).Eval() }); err == nil {
 		t.Error("a state was used after its Scan")
+	}
+}
+
+func TestALongScanRunsInSlicesAndCanBeStopped(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		schedule := tensor.Randn(11).Eval()
+		walk := func(steps int) *T {
+			g := tensor.NewGenerator(3)
+			return tensor.Scan(steps, []*T{tensor.Zeros(9)}, func(s tensor.Step, x []*T) []*T {
+				if steps != schedule.Len() {
+					return []*T{x[0].Add(1)}
+				}
+				return []*T{x[0].Mul(s.At(schedule)).Add(s.From(g).Randn())}
+			})[0]
+		}
+		whole := walk(11).Float64s()
+		defer func(work int) { *tensor.SliceWork = work }(*tensor.SliceWork)
+		*tensor.SliceWork = 4 << 18
+		if n := launches(func() { near(t, "in slices", walk(11), 0, whole...) }); n != 3 {
+			t.Errorf("%d launches", n)
+		}
+
+		ended := make(chan error)
+		go func() { ended <- tensor.Catch(func() { walk(tensor.MaxSteps) }) }()
+		for {
+			select {
+			case err := <-ended:
+				if err == nil || !strings.Contains(err.Error(), "interrupted") {
+					t.Error(err)
+				}
+				return
+			case <-time.After(50 * time.Millisecond):
+				interrupt.Raise()
+			}
+		}
+	})
+}
+
+func TestSmoothnessOf(t *testing.T) {
+	for want, functions := range map[tensor.Smoothness][]func(x *T) *T{
+		tensor.Constant: {func(x *T) *T { return tensor.Like(x).Randn().ReLU() }},
+		tensor.Smooth:   {(*T).Sqrt, func(x *T) *T { return tensor.Where(tensor.Like(x).Rand(3).Gt(0.5), x.Exp(), x.As(tensor.Float64)) }},
+		tensor.Kinked:   {(*T).ReLU, (*T).Abs, func(x *T) *T { return x.Minimum(1).Exp() }},
+		tensor.Jumpy:    {(*T).Floor, (*T).Detach, func(x *T) *T { return x.Mul(x.Gt(0)) }, func(x *T) *T { return x.ReLU().Mul(2).Sqrt() }},
+	} {
+		for i, f := range functions {
+			if got := tensor.SmoothnessOf(f, tensor.On(tensor.CPU).Zeros(3)); got != want {
+				t.Errorf("function %d is %v, want %v", i, got, want)
+			}
+		}
+	}
+}
+
+func TestFindRootDoesNotWanderInRoundingNoise(t *testing.T) {
+	m := tensor.On(tensor.CPU).Of(tensor.Float64).From(tensor.NewGenerator(1))
+	p := m.Rand(500).Add(2).Eval()
+	root := tensor.FindRoot(func(x *T) *T { return x.Exp().Add(300).Sub(300).Sub(p.Mul(0.999)) }, m.Zeros(), 3)
+	if near(t, "roots", root.X, 1e-13, p.Mul(0.999).Log().Float64s()...); root.Iterations > 30 {
+		t.Errorf("%d iterations", root.Iterations)
 	}
 }

@@ -117,7 +117,7 @@ func (w *writer) parameters() []string {
 	}
 	groups = append(groups, "bool aligned")
 	if w.inLoop != nil {
-		groups = append(groups, "long long steps")
+		groups = append(groups, "unsigned first_step, unsigned end_step")
 	}
 	if len(w.Folds) > 0 {
 		groups = append(groups, strings.Join(w.totalParameters(), ", "))

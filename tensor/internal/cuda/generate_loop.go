@@ -26,7 +26,7 @@ func (w *writer) loop() {
 			w.line(3, "%s = %s;", state(c.State), w.value(w.Code[c.State].Args[0]))
 		}
 	})
-	w.line(2, "for (long long step = 0; step < steps; step++) {")
+	w.line(2, "for (unsigned step = first_step; step < end_step; step++) {")
 	w.forEach(3, func() {
 		w.statements(4, func(i int) bool { return w.inLoop[i] })
 		for _, c := range w.Carries {

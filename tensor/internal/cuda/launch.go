@@ -160,7 +160,8 @@ func arguments(args driver.Args, k *graph.Kernel, indexSize int) driver.Args {
 	}
 	args.AddBits(aligned, 1)
 	if len(k.Carries) > 0 {
-		args.AddBits(uint64(k.Steps), 8)
+		args.AddBits(uint64(k.FirstStep), 4)
+		args.AddBits(uint64(k.FirstStep+k.Steps), 4)
 	}
 	return args
 }

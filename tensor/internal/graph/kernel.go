@@ -12,6 +12,7 @@ type Kernel struct {
 	Sizes     []int     // of the index space: at least one axis, none empty
 	Layouts   []Layout  // one for each port, with a stride for each axis of the index space
 	Steps     int       // of the loop, if the program has carries
+	FirstStep int       // the number of the first of them; always 0 on the CPU
 	Constants []uint64  // the bits of each Const
 	Totals    []*Buffer // one for each fold: row-major over the axes that are kept
 }
@@ -101,7 +102,7 @@ func (p *Program) Clone() *Program {
 
 // Clone returns a copy that may be kept after Backend.Run has returned.
 func (k *Kernel) Clone() *Kernel {
-	c := &Kernel{*k.Program.Clone(), slices.Clone(k.Sizes), slices.Clone(k.Layouts), k.Steps, slices.Clone(k.Constants), slices.Clone(k.Totals)}
+	c := &Kernel{*k.Program.Clone(), slices.Clone(k.Sizes), slices.Clone(k.Layouts), k.Steps, k.FirstStep, slices.Clone(k.Constants), slices.Clone(k.Totals)}
 	for i, l := range c.Layouts {
 		c.Layouts[i].Strides = slices.Clone(l.Strides)
 	}

@@ -26,11 +26,12 @@ func (n *Node) Parts() (op *Op, inputs []*Node) {
 
 // Recurrence is a loop that is the same for every element. Its nodes have one shape.
 type Recurrence struct {
-	Steps   int
-	Counter *Node   // an Int64 Variable: 0, 1, … Steps-1
-	State   []*Node // Variables
-	First   []*Node // their values before the first step
-	Next    []*Node // and after each, in terms of Counter and State
+	Steps     int
+	FirstStep int
+	Counter   *Node   // an Int64 Variable, which counts from FirstStep
+	State     []*Node // Variables
+	First     []*Node // their values before the first step
+	Next      []*Node // and after each, in terms of Counter and State
 }
 
 // Run returns the state after the last step. It is one kernel, which stores nothing in between.
@@ -74,7 +75,7 @@ func (loop *Recurrence) ready(thrifty bool) (*lowering, error) {
 
 func (loop *Recurrence) lower(thrifty bool) *lowering {
 	shape := loop.Counter.Shape
-	l := &lowering{Kernel: Kernel{Sizes: shape, Steps: loop.Steps}, overused: maxFusions, thrifty: thrifty}
+	l := &lowering{Kernel: Kernel{Sizes: shape, Steps: loop.Steps, FirstStep: loop.FirstStep}, overused: maxFusions, thrifty: thrifty}
 	whole := Broadcast(shape, len(shape))
 	l.remember(lowered{loop.Counter, whole, l.emit(Instr{Action: Counter, DType: Int64})})
 	for i, s := range loop.State {
