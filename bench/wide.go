@@ -150,13 +150,17 @@ func (w Wide) measure(cases []*Case, file string) error {
 		launches, memory := device.Launches(), tensor.Allocated()
 		work()
 		c.Kernels, c.Memory = device.Launches()-launches, tensor.Allocated()-memory
-		c.Time, _ = median(1, func(n int) error {
-			for range n {
-				work()
-			}
-			device.Synchronize()
-			return nil
-		})
+		// The time is taken again while weft is still growing its cache of the card's memory, as it does at each new size.
+		for free, tries := -1, 0; free != freeMemory(device) && tries < 4; tries++ {
+			free = freeMemory(device)
+			c.Time, _ = median(1, func(n int) error {
+				for range n {
+					work()
+				}
+				device.Synchronize()
+				return nil
+			})
+		}
 	}
 	if w.PyTorch == nil && w.Prompts == nil {
 		return nil
@@ -170,6 +174,14 @@ func (w Wide) measure(cases []*Case, file string) error {
 		}
 	}
 	return err
+}
+
+// freeMemory returns a card's free bytes, or 0.
+func freeMemory(device tensor.Device) (free int) {
+	if card, err := device.Driver(); err == nil {
+		free, _, _ = card.Memory()
+	}
+	return free
 }
 
 // median returns the time of one run in seconds. It doubles the runs in a batch, from n, until a batch is long enough.

@@ -23,11 +23,15 @@ func (v value) embed(op string, shape []int, axes []graph.Axis) value {
 
 // spaced returns the view of so many elements along an axis, a step apart.
 func (v value) spaced(op string, axis, start, step, count int) value {
-	axes := window(v.Shape, axis, start)
+	return v.part(op, resized(v.Shape, axis, count), stepped(v.Shape, axis, start, step, count))
+}
+
+func stepped(shape []int, axis, start, step, count int) []graph.Axis {
+	axes := window(shape, axis, start)
 	if count > 1 {
 		axes[axis].Step = step
 	}
-	return v.part(op, resized(v.Shape, axis, count), axes)
+	return axes
 }
 
 // Step returns a view of every nth element along an axis, as NumPy's t[::n] does: from the first, or if n is negative,

@@ -3,6 +3,8 @@ package tensor
 import (
 	"cmp"
 	"slices"
+
+	"github.com/weft/weft/tensor/internal/graph"
 )
 
 // Conv is how Conv2D slides its kernels. Each list holds one number for both axes, or the height's and the width's. The
@@ -38,14 +40,36 @@ func (t *Tensor) Conv2D(kernels *Tensor, c Conv) *Tensor {
 	}
 	down, across := c.slide(0, x.Shape, w.Shape), c.slide(1, x.Shape, w.Shape)
 
+	d := sumType(promote(x.DType, w.DType))
+	padded := x.cast(d).widen().tensor().Pad(2, down.before, down.after).Pad(3, across.before, across.after).Eval().capture(op)
+	depth := w.Shape[1] * w.Shape[2] * w.Shape[3]
+	if outputs == groups && w.Shape[1] == 1 && depth <= mostFusedTaps {
+		return filtered(padded, w.cast(d).widen().tensor(), down, across).As(DType(d))
+	}
 	// Every patch that a kernel sees is laid out as a column, which makes the rest one matrix product. Widening first
 	// keeps the gradient's sum over patches in float32.
-	d := sumType(promote(x.DType, w.DType))
-	patches := across.unfold(down.unfold(x.cast(d).widen().tensor(), 2, 2), 4, 3)
-	depth := w.Shape[1] * w.Shape[2] * w.Shape[3]
+	patches := across.windows(down.windows(padded, 2), 4).tensor().Permute(0, 1, 2, 4, 3, 5)
 	rows := w.cast(d).widen().reshape([]int{groups, outputs / groups, depth}).tensor()
 	out := rows.MatMul(patches.Reshape(batch, groups, depth, down.places*across.places))
 	return out.Reshape(batch, outputs, down.places, across.places).As(DType(d))
+}
+
+// mostFusedTaps is the size of a 3×3 filter.
+const mostFusedTaps = 9
+
+// filtered is Conv2D with one small kernel for each channel. A sum of shifted images fuses, so no patch is laid out.
+func filtered(padded value, kernels *Tensor, down, across slide) (sum *Tensor) {
+	for i := range down.taps {
+		rows := down.tap(padded, 2, i)
+		for j := range across.taps {
+			term := across.tap(rows, 3, j).tensor().Mul(kernels.Slice(2, i, i+1).Slice(3, j, j+1).Squeeze(1))
+			if sum != nil {
+				term = sum.Add(term)
+			}
+			sum = term
+		}
+	}
+	return sum.Eval()
 }
 
 // slide is how a kernel moves along one axis of an image.
@@ -80,11 +104,25 @@ func (c Conv) slide(axis int, images, kernels []int) slide {
 	return s
 }
 
-// unfold returns what each of the kernel's taps sees along an axis of x, stacked along a new axis.
-func (s slide) unfold(x *Tensor, axis, newAxis int) *Tensor {
-	padded, seen := x.Pad(axis, s.before, s.after).Eval().capture("Conv2D"), make([]*Tensor, s.taps)
-	for tap := range seen {
-		seen[tap] = padded.spaced("Conv2D", axis, tap*s.dilation, s.stride, s.places).tensor()
-	}
-	return Stack(newAxis, seen...)
+// tap returns what one of the kernel's taps sees along an axis.
+func (s slide) tap(padded value, axis, tap int) value {
+	return padded.spaced("Conv2D", axis, tap*s.dilation, s.stride, s.places)
+}
+
+// windows returns a view in which an axis is replaced by the taps and the places.
+func (s slide) windows(padded value, axis int) value {
+	out, err := graph.Windows(padded.Node, axis, s.taps, s.dilation, s.places, s.stride)
+	check("Conv2D", err)
+	shape := padded.Shape
+	return padded.derive("Conv2D", out, func(g value) value {
+		var sum *Tensor
+		for tap := range s.taps {
+			share := g.slice(axis, tap, tap+1).without(axis).embed("Conv2D", shape, stepped(shape, axis, tap*s.dilation, s.stride, s.places)).tensor()
+			if tap > 0 {
+				share = sum.Add(share)
+			}
+			sum = share
+		}
+		return sum.value
+	})
 }

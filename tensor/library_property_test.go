@@ -165,6 +165,17 @@ func TestSolvingUndoesTheProduct(t *testing.T) {
 	})
 }
 
+func TestSolvingInBlocksBroadcastsTheMatrix(t *testing.T) {
+	ondevice.Each(t, func(t *testing.T) {
+		for _, n := range []int{33, 64, 65, 150} {
+			random := tensor.Of(tensor.Float64)
+			a, x := random.Rand(n, n).Add(random.Eye(n).Mul(n)), random.Randn(2, n, 9)
+			near(t, "lower", a.SolveLower(a.Tril(0).MatMul(x)), 1e-13, x.Float64s()...)
+			near(t, "upper", a.SolveUpper(a.Triu(0).MatMul(x)), 1e-13, x.Float64s()...)
+		}
+	})
+}
+
 func TestRowKernelsCompileForEveryCard(t *testing.T) {
 	if testing.Short() {
 		t.Skip("compiles many kernels")

@@ -19,18 +19,26 @@ func (r reduction) shifted() (x, shift *Tensor) {
 	return v.tensor().Sub(shift), shift
 }
 
+// softmaxKernel returns the softmax or its logarithm from the backend's own kernel, or nil if it has none that fits.
+func (r reduction) softmaxKernel(logarithm bool, back func(g, y *Tensor) *Tensor) *Tensor {
+	v := r.input.cast(floatType(r.input.DType))
+	if r.axes[0] != len(v.Shape)-1 {
+		return nil
+	}
+	out, err := graph.Softmax(v.Node, logarithm)
+	if check(r.op, err); out == nil {
+		return nil
+	}
+	widened := func(s step) *Tensor { return back(s.g.value.widen().tensor(), s.y) }
+	return record(r.op, out, []value{v}, keepResult, rules(keepResult, widened).back(1, DType(v.DType))).tensor()
+}
+
 // Softmax returns Exp(t) scaled to sum to 1 along an axis.
 func (t *Tensor) Softmax(axis int) *Tensor {
 	r := t.along("Softmax", axis)
-	if v := r.input.cast(floatType(r.input.DType)); r.axes[0] == len(v.Shape)-1 {
-		out, err := graph.Softmax(v.Node)
-		if check("Softmax", err); out != nil {
-			totals := r.totals
-			return record("Softmax", out, []value{v}, keepResult, rules(keepResult, func(s step) *Tensor {
-				g := s.g.value.widen().tensor()
-				return g.Sub(g.Mul(s.y).sumTo(totals)).Mul(s.y)
-			}).back(1, DType(v.DType))).tensor()
-		}
+	totals := r.totals
+	if y := r.softmaxKernel(false, func(g, y *Tensor) *Tensor { return g.Sub(g.Mul(y).sumTo(totals)).Mul(y) }); y != nil {
+		return y
 	}
 	x, _ := r.shifted()
 	e := x.Exp()
@@ -40,6 +48,12 @@ func (t *Tensor) Softmax(axis int) *Tensor {
 // LogSoftmax returns the logarithm of Softmax, which stays finite where Softmax rounds to 0.
 func (t *Tensor) LogSoftmax(axis int) *Tensor {
 	r := t.along("LogSoftmax", axis)
+	totals := r.totals
+	if !r.input.DType.IsHalf() || r.input.history == nil { // the rule would magnify the rounding of a 16-bit result
+		if y := r.softmaxKernel(true, func(g, y *Tensor) *Tensor { return g.Sub(y.Exp().Mul(g.sumTo(totals))) }); y != nil {
+			return y
+		}
+	}
 	x, _ := r.shifted()
 	return x.Sub(x.Exp().sumTo(r.totals).Log()).As(DType(floatType(r.input.DType)))
 }

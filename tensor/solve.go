@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/autograd"
+	"github.com/weft/weft/tensor/internal/graph"
 )
 
 // SolveLower returns the x for which t·x = b, reading only the lower triangle of the square matrix t. b is a vector or
@@ -42,13 +43,12 @@ func (t *Tensor) solve(op string, rhs *Tensor, upper bool) *Tensor {
 // It is forward substitution with nearly all of the work in matrix products.
 func substitute(lower, b *Tensor) *Tensor {
 	n := lower.Dim(-1)
-	switch {
-	case b.Len() == 0:
-		return b
-	case n == 1:
-		return b.Div(lower).Eval()
+	if n <= graph.MostSubstituted || b.Len() == 0 {
+		x, err := graph.Substitute(lower.value.Node, b.value.Node)
+		check("Solve", err)
+		return fresh(x)
 	}
-	half := n / 2
+	half := (n + graph.MostSubstituted) / (2 * graph.MostSubstituted) * graph.MostSubstituted // whole blocks
 	top, bottom := lower.Slice(-2, 0, half), lower.Slice(-2, half, n)
 	first := substitute(top.Slice(-1, 0, half), b.Slice(-2, 0, half))
 	rest := b.Slice(-2, half, n).Sub(bottom.Slice(-1, 0, half).MatMul(first)).Eval()

@@ -1,10 +1,15 @@
-// Softmax of each row of a matrix, reading and writing it once.
+// Softmax of each row of a matrix, reading and writing it once. With LOGARITHM defined it gives its logarithm.
 //
 // The composed form reads a row three times: for its maximum, its sum and the result. Here the threads along x keep the
 // row in their registers, kQuads quads each, and only the maximum and the sum pass between them.
 #include "row.cuh"
 
 constexpr int kQuads = 4;
+#ifdef LOGARITHM
+constexpr bool kLogarithm = true;
+#else
+constexpr bool kLogarithm = false;
+#endif
 
 extern "C" __global__ void __launch_bounds__(1024)
     softmax_rows(long long rows, int length, const T* __restrict__ in, T* __restrict__ out, bool aligned) {
@@ -35,13 +40,19 @@ extern "C" __global__ void __launch_bounds__(1024)
 #pragma unroll
   for (int q = 0; q < kQuads; q++)
 #pragma unroll
-    for (int k = 0; k < 4; k++) sum += x[q][k] = exp(x[q][k] - most);
-  Real scale = 1 / row_sum(sum, blockDim.x, sums);
+    for (int k = 0; k < 4; k++) {
+      Real e = exp(x[q][k] -= most);
+      sum += e;
+      if (!kLogarithm) x[q][k] = e;
+    }
+  sum = row_sum(sum, blockDim.x, sums);
+  Real scale = kLogarithm ? log(sum) : 1 / sum;
+  auto result = [&](Real v) { return T(kLogarithm ? v - scale : v * scale); };
 
 #pragma unroll
   for (int q = 0; q < kQuads; q++) {
     int at = 4 * (q * blockDim.x + threadIdx.x);
-    Quad<T> y = {{T(x[q][0] * scale), T(x[q][1] * scale), T(x[q][2] * scale), T(x[q][3] * scale)}};
+    Quad<T> y = {{result(x[q][0]), result(x[q][1]), result(x[q][2]), result(x[q][3])}};
     if (aligned && at < length)
       store(out + at, y);
     else

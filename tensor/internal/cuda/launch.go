@@ -51,7 +51,7 @@ func (b *Backend) Run(k *graph.Kernel) error {
 		// A tile is 32 × 32, or as near to that as a narrow matrix allows.
 		height, width := k.Sizes[last-1], ceil(k.Sizes[last], 4)
 		y := lanes(width, threads/lanes(height, 32))
-		x, tall := lanes(height, 8), lanes(height, threads/y)
+		x, tall := lanes(height, 16), lanes(height, threads/y)
 		l.Block = driver.Dim{X: x, Y: y, Z: tall / x}
 		l.Grid = driver.Dim{X: graph.Count(k.Sizes[:last-1]) * ceil(height, tall) * ceil(width, y), Y: 1, Z: 1}
 		return loaded.main.Launch(l)

@@ -14,10 +14,14 @@ const perThread = 16
 func (*Backend) LongestSoftmax() int { return 1024 * perThread }
 
 // Softmax queues the softmax of each row of a row-major matrix.
-func (b *Backend) Softmax(d graph.DType, rows, length int, in graph.Layout, out *graph.Buffer) error {
+func (b *Backend) Softmax(d graph.DType, rows, length int, in graph.Layout, out *graph.Buffer, logarithm bool) error {
 	defer runtime.KeepAlive(in.Buffer)
 	defer runtime.KeepAlive(out)
-	loaded, err := b.load(Recipe{Name: "softmax_rows", Element: d})
+	recipe := Recipe{Name: "softmax_rows", Element: d}
+	if logarithm {
+		recipe.Defines = "LOGARITHM=1"
+	}
+	loaded, err := b.load(recipe)
 	if err != nil {
 		return err
 	}

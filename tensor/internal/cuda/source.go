@@ -27,8 +27,13 @@ type Recipe struct {
 	Hopper  bool        `json:",omitempty"` // it is for sm_90a
 }
 
-// RecipeOf returns the recipe of a fused kernel.
-func RecipeOf(k *graph.Kernel) Recipe { return Recipe{Fused: &k.Program, Wide: isWide(k)} }
+// RecipeOf returns the recipe of a fused kernel, once it has turned a tiled one the way that tiles.cuh wants it.
+func RecipeOf(k *graph.Kernel) Recipe {
+	if k.Mode == graph.MapTiles && k.Ports[len(k.Ports)-1].Step == graph.StepOne { // the last port is a store's
+		k.Turn()
+	}
+	return Recipe{Fused: &k.Program, Wide: isWide(k)}
+}
 
 // ParseRecipe reads what String wrote, taking the ops that it names from a table.
 func ParseRecipe(text string, table []*graph.Op) (Recipe, error) {

@@ -12,6 +12,7 @@ type Backend interface {
 	// Run must keep nothing of k, whose memory is used again.
 	Run(k *Kernel) error
 	MatMul(p *Product) error
+	Substitute(s *System) error
 	RowBackend
 	Synchronize() error
 }

@@ -75,6 +75,16 @@ func (l *lowering) tile(axes []int) []int {
 	return axes
 }
 
+// Turn exchanges the last two axes of a planned kernel with no folds.
+func (k *Kernel) Turn() {
+	turn := func(s []int) { s[k.Rank-2], s[k.Rank-1] = s[k.Rank-1], s[k.Rank-2] }
+	turn(k.Sizes)
+	for p, layout := range k.Layouts {
+		turn(layout.Strides)
+		k.Ports[p].Step = layout.step()
+	}
+}
+
 // distances says how far apart neighbours lie along each axis, in the first operand that is not broadcast.
 func (l *lowering) distances() []int {
 	for _, in := range l.Code {

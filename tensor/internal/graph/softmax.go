@@ -3,11 +3,11 @@ package graph
 // Softmaxer is a backend with a kernel of its own for softmax along the last axis. Others use the composed form.
 type Softmaxer interface {
 	LongestSoftmax() int
-	Softmax(d DType, rows, length int, in Layout, out *Buffer) error
+	Softmax(d DType, rows, length int, in Layout, out *Buffer, logarithm bool) error
 }
 
-// Softmax returns the softmax of a float value along its last axis, or nil if its backend has no kernel for that.
-func Softmax(n *Node) (*Node, error) {
+// Softmax returns the softmax of a float value along its last axis, or its logarithm; or nil if its backend has no kernel for that.
+func Softmax(n *Node, logarithm bool) (*Node, error) {
 	fast, ok := n.Backend.(Softmaxer)
 	length := n.Shape[len(n.Shape)-1]
 	if !ok || n.Len() == 0 || length > fast.LongestSoftmax() {
@@ -21,5 +21,5 @@ func Softmax(n *Node) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Stored(n.Backend, n.DType, n.Shape, out), fast.Softmax(n.DType, n.Len()/length, length, in, out.Buffer)
+	return Stored(n.Backend, n.DType, n.Shape, out), fast.Softmax(n.DType, n.Len()/length, length, in, out.Buffer, logarithm)
 }
