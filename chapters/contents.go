@@ -33,7 +33,7 @@ several. When you run a cell, your own output and label take the place of the re
 | simulated | it ran on weft's simulator, which gives values and counts but never a time |
 | compiled-only | it was compiled or disassembled, and not run |
 
-| Chapter | Exercises | Measured on a GPU | Measured on a CPU | Simulated | Compiled only |
+| Chapter | Exercises | Measured<br>(GPU) | Measured<br>(CPU) | Simulated | Compiled<br>only |
 |:--|:--|--:|--:|--:|--:|
 `
 
