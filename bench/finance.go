@@ -18,7 +18,6 @@ const asianSteps, seriesLength, rollingWindow = 252, 8192, 21
 // asianOption prices a call on the mean of a year's daily prices, with its standard error, and waits for both.
 func asianOption(paths int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
 	mc := finance.MonteCarlo{Model: finance.GBM(100, 0.05, 0, 0.2), Years: 1, Steps: asianSteps, Paths: paths}
-	mc.Paths = max(paths, 1<<12) // with fewer, the check could not tell a wrong price
 	call := finance.Asian(finance.Call, 100)
 	var e finance.Estimate
 	work := func() *tensor.Tensor {
@@ -31,10 +30,12 @@ func asianOption(paths int) (func() *tensor.Tensor, func(*tensor.Tensor) error) 
 		other := mc
 		other.Seed++
 		want := other.Price(call, finance.Control{Payoff: finance.GeometricAsian(finance.Call, 100), Price: exact})
-		if !(math.Abs(price.Item()-want.Value) < 4*e.StdErr && e.StdErr < 10/math.Sqrt(float64(mc.Paths))) {
-			return fmt.Errorf("the price is %v ± %v, and should be %v", price.Item(), e.StdErr, want)
+		if !(math.Abs(e.Value-want.Value) < 4*e.StdErr && e.StdErr < 10/math.Sqrt(float64(paths))) {
+			return fmt.Errorf("the price is %v, and should be %v", e, want)
 		}
-		return nil
+		onCPU := mc
+		onCPU.Maker = tensor.On(tensor.CPU)
+		return sampled(1e-5, func(int) float64 { return total(onCPU.Payoffs(call)) / float64(paths) })(price)
 	}
 }
 

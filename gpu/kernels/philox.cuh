@@ -8,8 +8,9 @@ __device__ inline uint4 philox(unsigned long long counter, unsigned long long st
   unsigned k0 = seed, k1 = seed >> 32;
 #pragma unroll
   for (int round = 0; round < 10; round++, k0 += 0x9e3779b9, k1 += 0xbb67ae85) {
-    unsigned long long p = 0xd2511f53ull * c.x, q = 0xcd9e8d57ull * c.z;
-    c = {unsigned(q >> 32) ^ c.y ^ k0, unsigned(q), unsigned(p >> 32) ^ c.w ^ k1, unsigned(p)};
+    // Each pair of halves becomes one instruction. Written as a 64-bit product, it gets a needless addition too.
+    const unsigned a = 0xd2511f53, b = 0xcd9e8d57;
+    c = {__umulhi(b, c.z) ^ c.y ^ k0, b * c.z, __umulhi(a, c.x) ^ c.w ^ k1, a * c.x};
   }
   return c;
 }
