@@ -81,7 +81,11 @@ def graphed(work: Callable[[], object]) -> Callable[[], object]:
     def replay() -> None:
         if not graphs:
             graphs.append(torch.cuda.CUDAGraph())
-            with torch.cuda.graph(graphs[0]):
+            side = torch.cuda.Stream()  # type: ignore[no-untyped-call]
+            torch.cuda.synchronize()
+            with torch.cuda.stream(side):  # the stream that captures must have run the step
+                work()
+            with torch.cuda.graph(graphs[0], stream=side):
                 work()
         graphs[0].replay()
 

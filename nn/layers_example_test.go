@@ -65,7 +65,7 @@ func ExampleConfusion() {
 
 func ExampleCheckpoint() {
 	dir, _ := os.MkdirTemp("", "run")
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	trainUntil := func(epochs int) error {
 		train, _ := dataset.SplitDigits()
 		net, batches := nn.MLP(64, 10), nn.NewBatches(500, 1, train.Images, train.Labels)

@@ -18,24 +18,32 @@ type tangle struct {
 	Frozen      *tensor.Tensor
 	Heads       map[string]nn.Layer
 	Own         secretive
-	Self        *tangle
+	Teacher     *nn.Linear `nn:"-"`
 	Numbers     []float64
-	hidden      *nn.Linear
+	Rival       *nn.Adam
+	hidden      []*child
 }
 
-func (m *tangle) Parameters() []*tensor.Tensor {
-	return append(nn.ParametersOf(m), m.hidden.Weight)
+func (m *tangle) Parameters() []*tensor.Tensor { return nn.ParametersOf(m) }
+
+type child struct {
+	gain  *tensor.Tensor
+	owner *tangle
 }
 
-type secretive struct{ p *tensor.Tensor }
+func (c *child) Parameters() []*tensor.Tensor { return nn.ParametersOf(c) }
 
-func (s secretive) Parameters() []*tensor.Tensor { return []*tensor.Tensor{s.p} }
+type secretive func() *tensor.Tensor
+
+func (s secretive) Parameters() []*tensor.Tensor { return operands{s()} }
 
 func TestParametersAreNamedByTheirFields(t *testing.T) {
-	m := &tangle{First: nn.NewLinear(2, 3), Frozen: tensor.Ones(1), Own: secretive{tensor.Ones(1).RequireGrad()}, hidden: nn.NewLinear(1, 1)}
-	m.Tied, m.Self, m.Numbers = &nn.Linear{Weight: m.First.Weight}, m, []float64{1}
+	secret := tensor.Ones(1).RequireGrad()
+	m := &tangle{First: nn.NewLinear(2, 3), Frozen: tensor.Ones(1), Own: func() *tensor.Tensor { return secret }, Teacher: nn.NewLinear(1, 1)}
+	m.Tied, m.Numbers, m.Rival = &nn.Linear{Weight: m.First.Weight}, []float64{1}, nn.NewAdam(m.Teacher.Parameters(), 1)
 	m.Heads = map[string]nn.Layer{"b": nn.Sequential{nn.ReLU(), nn.NewRMSNorm(4)}, "a": nil}
-	want := []string{"#4", "First.Bias", "First.Weight", "Heads.b.1.Weight", "Own.#0"}
+	m.hidden = []*child{{tensor.Ones(1).RequireGrad(), m}, nil}
+	want := []string{"First.Bias", "First.Weight", "Heads.b.1.Weight", "Own.#0", "hidden.0.gain"}
 	if got := slices.Sorted(maps.Keys(nn.Named(m))); !slices.Equal(got, want) || nn.Count(m) != 15 || len(m.Parameters()) != 5 {
 		t.Errorf("names %q, want %q; %d numbers in %d parameters", got, want, nn.Count(m), len(m.Parameters()))
 	}

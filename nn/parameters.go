@@ -15,22 +15,22 @@ type Model interface {
 	Parameters() []*tensor.Tensor
 }
 
-// ParametersOf returns the parameters in a struct's exported fields, and in the layers and slices there, each once. It
-// is the whole of most Parameters methods:
+// ParametersOf returns the parameters in a struct's fields, and in the layers, slices and maps there, each once. It is
+// the whole of most Parameters methods:
 //
 //	func (m *Mine) Parameters() []*tensor.Tensor { return nn.ParametersOf(m) }
 //
-// Tensors on which RequireGrad was not called are left out.
+// It leaves out tensors on which RequireGrad was not called, and fields with the tag `nn:"-"`.
 func ParametersOf(fields any) []*tensor.Tensor {
-	s := search{seen: map[any]bool{}}
+	s := search{seen: map[*tensor.Tensor]bool{}}
 	s.inside(reflect.ValueOf(fields), "")
 	return s.tensors
 }
 
-// Named returns a model's parameters by their paths through its exported fields, such as "Blocks.0.Up.Weight". One that
-// no such path reaches is named by its place in Parameters, such as "#2".
+// Named returns a model's parameters by their paths through its fields, such as "Blocks.0.Feed.2.Weight". One that no
+// path reaches is named by its place in Parameters, such as "#2".
 func Named(m Model) map[string]*tensor.Tensor {
-	s := search{seen: map[any]bool{}}
+	s := search{seen: map[*tensor.Tensor]bool{}}
 	s.visit(reflect.ValueOf(m), "")
 	named := make(map[string]*tensor.Tensor, len(s.tensors))
 	for i, t := range s.tensors {
@@ -50,9 +50,12 @@ func Count(m Model) int {
 
 // search is a walk through a model's fields.
 type search struct {
-	seen    map[any]bool // pointers, so that shared weights count once and a cycle ends
+	seen    map[*tensor.Tensor]bool // so that a shared weight counts once
 	tensors []*tensor.Tensor
 	paths   []string
+
+	above   []any // the pointers that led here
+	reached int   // the first of them that was met again
 }
 
 func (s *search) add(t *tensor.Tensor, path string) {
@@ -62,13 +65,8 @@ func (s *search) add(t *tensor.Tensor, path string) {
 	}
 }
 
-// visit looks at a value. If that is a model, its own Parameters has the last word on what it learns.
 func (s *search) visit(v reflect.Value, path string) {
-	if !v.IsValid() || v.Kind() == reflect.Pointer && (v.IsNil() || s.seen[v.Interface()]) {
-		return
-	}
-	if v.Kind() == reflect.Interface {
-		s.visit(v.Elem(), path)
+	if !v.IsValid() || isNil(v.Interface()) {
 		return
 	}
 	switch x := v.Interface().(type) {
@@ -77,22 +75,30 @@ func (s *search) visit(v reflect.Value, path string) {
 			s.add(x, path)
 		}
 	case Model:
-		first := len(s.tensors)
-		s.inside(v, path)
-		found := map[*tensor.Tensor]string{}
-		for i, t := range s.tensors[first:] {
-			found[t] = s.paths[first+i]
-			delete(s.seen, t)
-		}
-		s.tensors, s.paths = s.tensors[:first], s.paths[:first]
-		for i, t := range x.Parameters() {
-			if found[t] == "" {
-				found[t] = join(path, "#"+strconv.Itoa(i))
-			}
-			s.add(t, found[t])
-		}
+		s.model(x, path)
 	default:
-		s.inside(v, path)
+		s.inside(reflect.ValueOf(x), path)
+	}
+}
+
+// model takes names from a model's fields, but lets its own Parameters say what it learns. One that points back at its
+// owner is not asked, since it would ask the owner.
+func (s *search) model(m Model, path string) {
+	first, before := len(s.tensors), s.reached
+	s.reached = len(s.above)
+	s.inside(reflect.ValueOf(m), path)
+	circular := s.reached < len(s.above)
+	if s.reached = min(s.reached, before); circular {
+		return
+	}
+	found := map[*tensor.Tensor]string{}
+	for i, t := range s.tensors[first:] {
+		found[t] = s.paths[first+i]
+		delete(s.seen, t)
+	}
+	s.tensors, s.paths = s.tensors[:first], s.paths[:first]
+	for i, t := range m.Parameters() {
+		s.add(t, cmp.Or(found[t], join(path, "#"+strconv.Itoa(i))))
 	}
 }
 
@@ -100,28 +106,59 @@ func (s *search) visit(v reflect.Value, path string) {
 func (s *search) inside(v reflect.Value, path string) {
 	switch v.Kind() {
 	case reflect.Pointer:
-		s.seen[v.Interface()] = true
+		if i := slices.Index(s.above, v.Interface()); i >= 0 {
+			s.reached = min(s.reached, i)
+			return
+		}
+		s.above = append(s.above, v.Interface())
 		s.inside(v.Elem(), path)
+		s.above = s.above[:len(s.above)-1]
 	case reflect.Struct:
+		// Unexported fields count too, or a layer in one would silently never learn. Only an address can read them.
+		whole := reflect.New(v.Type()).Elem()
+		whole.Set(v)
 		for i := range v.NumField() {
-			if field := v.Type().Field(i); field.IsExported() {
-				s.visit(v.Field(i), join(path, field.Name))
+			if field := v.Type().Field(i); field.Tag.Get("nn") != "-" && mayHold(field.Type, map[reflect.Type]bool{}) {
+				s.visit(reflect.NewAt(field.Type, whole.Field(i).Addr().UnsafePointer()).Elem(), join(path, field.Name))
 			}
 		}
 	case reflect.Slice, reflect.Array:
-		for i := 0; i < v.Len() && v.Type().Elem().Kind() > reflect.Complex128; i++ { // numbers hold no tensors
+		for i := range v.Len() {
 			s.visit(v.Index(i), join(path, strconv.Itoa(i)))
 		}
 	case reflect.Map:
-		for _, key := range sortedKeys(v) {
+		for _, key := range slices.SortedFunc(slices.Values(v.MapKeys()), byText) {
 			s.visit(v.MapIndex(key), join(path, fmt.Sprint(key)))
 		}
 	}
 }
 
-func sortedKeys(m reflect.Value) []reflect.Value {
-	return slices.SortedFunc(slices.Values(m.MapKeys()), func(a, b reflect.Value) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+// mayHold reports whether a type leads to a tensor or a layer. It keeps the walk out of data, loggers, and optimisers,
+// whose parameters may be another model's.
+func mayHold(t reflect.Type, seen map[reflect.Type]bool) bool {
+	switch {
+	case t == reflect.TypeFor[*tensor.Tensor]() || t.Implements(reflect.TypeFor[Model]()):
+		return true
+	case seen[t] || t.Implements(reflect.TypeFor[Optimiser]()) || t == reflect.TypeFor[*tensor.Captured]():
+		return false
+	}
+	switch seen[t] = true; t.Kind() {
+	case reflect.Interface:
+		_, isLayer := t.MethodByName("Forward")
+		return isLayer
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		return mayHold(t.Elem(), seen)
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if mayHold(field.Type, seen) {
+				return true
+			}
+		}
+	}
+	return false
 }
+
+func byText(a, b reflect.Value) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) }
 
 func join(path, name string) string {
 	if path == "" {

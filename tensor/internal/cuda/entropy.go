@@ -11,7 +11,7 @@ import (
 // then the loss itself: a second kernel would take longer than the rest.
 func entropyShape(rows, classes int) (grid, block driver.Dim) {
 	const largest, mostTurns = 1024, 4
-	x := max(lanes(ceil(classes, perThread), largest), lanes(ceil(classes, 4), 8))
+	x := max(lanes(ceil(classes, perThread), largest/2), lanes(ceil(classes, 4), 8)) // two blocks to an SM: one reads as one writes
 	if rows*x <= mostTurns*largest && classes <= x*perThread {
 		return driver.Dim{X: 1, Y: 1, Z: 1}, driver.Dim{X: x, Y: max(lanes(rows, largest/x), 32/x), Z: 1}
 	}
