@@ -7,21 +7,23 @@ package diskcache
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
-
-	"github.com/google/renameio/v2/maybe"
 
 	"github.com/weft/weft/internal/home"
 )
 
 // unusedFor is how long an entry may go unread before it is deleted.
 const unusedFor = 30 * 24 * time.Hour
+
+const partialPrefix = ".partial-"
 
 // Get returns the result that was saved for key in the named cache, or builds and saves it. Both key and result are
 // stored as JSON. Failures of build are not saved.
@@ -67,18 +69,32 @@ func read(path string, id []byte) ([]byte, bool) {
 	return content, bytes.Equal(sum, checksum(id, content))
 }
 
+// write leaves syncing out, since the checksum finds an entry that a power cut has spoilt. Its partial file is beside the
+// entry, where Trim will find it if this process is killed.
 func write(path string, entry []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return maybe.WriteFile(path, entry, 0o644)
+	partial := filepath.Join(filepath.Dir(path), partialPrefix+rand.Text())
+	err := os.WriteFile(partial, entry, 0o644)
+	if err == nil {
+		err = os.Rename(partial, path)
+	}
+	if err != nil {
+		_ = os.Remove(partial) // it may never have been made
+	}
+	return err
 }
 
 // Trim deletes old entries, and the partial files of writers that were killed.
 func Trim(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > unusedFor {
+		limit := unusedFor
+		if strings.HasPrefix(e.Name(), partialPrefix) {
+			limit = time.Hour
+		}
+		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > limit {
 			_ = os.Remove(filepath.Join(dir, e.Name())) // another process may have been first
 		}
 	}
