@@ -5,6 +5,7 @@ package jupyter
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -18,6 +19,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/gpu/toolkit"
+	"github.com/weft/weft/internal/child"
 	"github.com/weft/weft/internal/need"
 )
 
@@ -79,6 +81,50 @@ func TestLab(t *testing.T) {
 	stop()
 	if err := <-done; err != nil {
 		t.Error(err)
+	}
+}
+
+func TestLabWithNoGo(t *testing.T) {
+	dir, jupyter := newUser(t)
+	weft := filepath.Join(dir, "weft")
+	install(t, weft, false)
+	ctx, stop := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer stop()
+	cmd := child.Command(ctx, weft, "lab", "--no-browser", "--no-cuda", "--dir", filepath.Join(dir, "book"))
+	// With this setting, no go command on the machine can say what it is.
+	cmd.Env = append(os.Environ(), "GOTOOLCHAIN=none-such", "PATH="+filepath.Dir(jupyter))
+	said, err := cmd.StdoutPipe()
+	if err := errors.Join(err, cmd.Start()); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { stop(); _ = cmd.Wait() }()
+	address := firstAddress(t, said)
+	response, err := http.Get("http://" + address.Host + "/api/kernelspecs?" + address.RawQuery)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	var got struct {
+		Default     string
+		Kernelspecs map[string]struct{ Spec struct{ Argv []string } }
+	}
+	if err := json.NewDecoder(response.Body).Decode(&got); err != nil || got.Default != LiveKernel {
+		t.Fatalf("%+v, %v", got, err)
+	}
+	for _, name := range []string{LiveKernel, GonbKernel} {
+		if argv := got.Kernelspecs[name].Spec.Argv; len(argv) != 3 || argv[0] != weft || argv[1] != "kernel" {
+			t.Errorf("%s is %q", name, argv)
+		}
+	}
+}
+
+func TestSeedAddsOnlyWhatIsMissing(t *testing.T) {
+	own, shared := t.TempDir(), t.TempDir()
+	err := errors.Join(os.CopyFS(own, fstest.MapFS{"0a/old": {Data: []byte("mine")}}),
+		os.CopyFS(shared, fstest.MapFS{"0a/old": {Data: []byte("theirs")}, "ff/new": {Data: []byte("new")}}), seed(own, shared))
+	old, _ := os.ReadFile(own + "/0a/old")
+	if added, _ := os.ReadFile(own + "/ff/new"); err != nil || string(old) != "mine" || string(added) != "new" {
+		t.Errorf("%q, %q, %v", old, added, err)
 	}
 }
 

@@ -31,6 +31,11 @@ func (a Answer) isStarter(e *mark.Exercise) bool {
 	return a.Value == "" && slices.Equal(strings.Fields(a.Source), strings.Fields(e.Starter))
 }
 
+// plain undoes what other systems and copying from slides do to source.
+func plain(source string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(source)
+}
+
 // A finder returns the answers in a file's text.
 type finder func(file, text string) ([]Answer, error)
 

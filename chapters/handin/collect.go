@@ -245,7 +245,10 @@ func (r *reader) file(e entry, shown string) error {
 	if err != nil {
 		return err
 	}
-	answers, err := find(shown, string(data))
+	if len(bytes.TrimSpace(data)) == 0 && !isPaperwork(e) {
+		return errors.New("it is empty")
+	}
+	answers, err := find(shown, plain(string(data)))
 	r.Answers = append(r.Answers, answers...)
 	if isPaperwork(e) {
 		return nil

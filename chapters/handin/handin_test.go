@@ -89,7 +89,7 @@ func attempted(h *HandIn) (names []string) {
 func TestWhoseFilesAreWhich(t *testing.T) {
 	g, b := solution("guard"), solution("bias")
 	for want, content := range map[string]files{
-		"ann[guard bias] Bo Pick[guard]": {"ann_guard.cu": g, "Ann-bias (1).CU": "", "ann bias.cu.txt": b, "guard - Bo Pick.cu": g, "marks.csv": "", ".DS_Store": ""},
+		"ann[guard bias] Bo Pick[guard]": {"ann_guard.cu": g, "Ann-bias (1).CU": b, "ann bias.cu.txt": b, "guard - Bo Pick.cu": g, "marks.csv": "", ".DS_Store": ""},
 		"class[guard bias]":              {"guard.cu": g, "bias.cu": b},
 		"ann[guard bias]":                {"ann.zip": zipped(files{"work/guard.cu": g, "work/bias.cu": b, "__MACOSX/work/._guard.cu": "x"})},
 		"ann[guard] bo[bias]":            {"all.zip": zipped(files{"week 1/ann/deep/a.cu": g, "week 1/bo.zip": zipped(files{`x\b.cu`: b})})},
@@ -121,6 +121,7 @@ func TestUnreadableFilesAreNamed(t *testing.T) {
 		"cut.zip":   {nested[:40], "not a valid zip"},
 		"deep.zip":  {nested, "inside 4 other zips"},
 		"huge.zip":  {zipped(files{"a.cu": strings.Repeat(" ", maxFileBytes+1)}), "too large"},
+		"empty.cu":  {"\n", "it is empty"},
 		"essay.pdf": {"%PDF", "not a notebook, source file or zip"},
 		"other.cu":  {"__global__ void mine() {}", "answers no exercise"},
 	} {
@@ -206,6 +207,7 @@ func TestVerdicts(t *testing.T) {
 		"passed, helper.ipynb":    cells(helped+"select {}", fmt.Sprintf(centre, "return helper(x)")+"%%\nexercise.Check(\"centre\", centre)"),
 		"passed, below.ipynb":     cells(fmt.Sprintf(centre, "return x")+`exercise.Check("centre", centre)`, c),
 		"passed, UTF-16.cu":       must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(g, "\n", "\r\n"))),
+		"passed, old Mac.cu":      strings.ReplaceAll("// mine\n"+g, "\n", "\r"),
 		"passed, main.cu":         "#include <cstdio>\n" + g + "int main() { subtract<<<1, 1>>>(0, 0, 0, 0); }",
 		"passed, program.cu":      solution("owner"),
 		"passed, package.go":      "package answers\n\nimport (\n\t\"os\"\n\t\"github.com/weft/weft/tensor\"\n)\n" + c + "func main() { os.Exit(1) }",

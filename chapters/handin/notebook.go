@@ -26,7 +26,7 @@ func inNotebook(file, text string) ([]Answer, error) {
 	var n notebook
 	for i, cell := range nb.Cells {
 		if cell.Type == ipynb.Code {
-			n.add(fmt.Sprintf("%s, cell %d", file, i+1), string(cell.Source))
+			n.add(fmt.Sprintf("%s, cell %d", file, i+1), plain(string(cell.Source)))
 		}
 	}
 	// Cells are run in any order, so a function's last definition may stand below its check. A chapter's own functions
@@ -54,7 +54,6 @@ var (
 )
 
 func (n *notebook) add(from, source string) {
-	source = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(source)
 	first, rest, _ := strings.Cut(strings.TrimLeft(source, "\n"), "\n")
 	switch words := append(strings.Fields(first), ""); words[0] {
 	case "%%cuda":

@@ -35,7 +35,7 @@ func (e *Exercise) Check(answer any) *Result {
 // CheckSeed is Check with a chosen seed for the inputs.
 func (e *Exercise) CheckSeed(answer any, seed uint64) *Result {
 	r := e.try(answer, seed)
-	if r.Verdict == Unmarked {
+	if r.Verdict == Unmarked || r.Verdict == NoCompile { // a compiler that did run has noted its own label
 		evidence.NoteRefusal()
 	}
 	return r
