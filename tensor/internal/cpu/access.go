@@ -25,23 +25,41 @@ func (m *machine) locate(l *graph.Layout, position int) (offset, row, column int
 	return offset, row, column
 }
 
+// connect notes what a step needs to know of its port.
+func (m *machine) connect(s *step) {
+	l := &m.Layouts[s.Ref]
+	if s.size, s.narrow = s.DType.Size(), s.DType != s.DType.Class(); l.Buffer == nil {
+		return
+	}
+	if s.end = uintptr(base(l.Buffer)) + uintptr(cap(l.Buffer.Host)); l.IsRowMajor(m.Sizes) {
+		s.origin = unsafe.Add(base(l.Buffer), l.Offset*s.size)
+	}
+}
+
 // inPlace returns where a block of a step's port lies, or nil if its elements are not side by side.
 func (m *machine) inPlace(s *step, at span) unsafe.Pointer {
-	l := &m.Layouts[s.Ref]
-	offset := l.Offset + at.start
-	switch {
-	case at.rows > 1:
-		return nil
-	case s.rowMajor:
-	case last(l.Strides) != 1:
-		return nil
-	default:
-		var column int
-		if offset, _, column = m.locate(l, at.start); column+at.length > last(m.Sizes) {
-			return nil
-		}
+	if s.origin != nil && at.rows == 1 {
+		return unsafe.Add(s.origin, at.start*s.size)
 	}
-	return unsafe.Add(base(l.Buffer), offset*s.DType.Size())
+	return m.inRow(s, at)
+}
+
+func (m *machine) inRow(s *step, at span) unsafe.Pointer {
+	l := &m.Layouts[s.Ref]
+	if at.rows > 1 || last(l.Strides) != 1 || at.length > last(m.Sizes) {
+		return nil
+	}
+	offset, _, column := m.locate(l, at.start)
+	if column+at.length > last(m.Sizes) {
+		return nil
+	}
+	return unsafe.Add(base(l.Buffer), offset*s.size)
+}
+
+// mayOverrun reports whether a vector loop may write a block where it is stored: what it writes past the end, if
+// anything, this goroutine will write again.
+func (m *machine) mayOverrun(s *step, at span) bool {
+	return at.length%simd.Granule == 0 || s.origin != nil && at.start+at.length+simd.Granule <= m.owned
 }
 
 // rectangles cuts a block into pieces that are matrices in a layout. Each starts so many elements into the block.
@@ -79,19 +97,19 @@ func (m *machine) landed(s *step, n int) {
 }
 
 func (m *machine) load(s *step, at span) {
-	l, n, size := &m.Layouts[s.Ref], at.rows*at.length, s.DType.Size()
-	if s.storedBy == nil {
-		s.value = unsafe.Pointer(s.own)
-	}
-	p := m.inPlace(s, at)
-	if p != nil && int(uintptr(p)-uintptr(base(l.Buffer)))+roundUp(n, simd.Granule)*size <= cap(l.Buffer.Host) {
-		if s.DType == s.DType.Class() {
-			s.value = p
-		} else {
+	n, size := at.rows*at.length, s.size
+	if p := m.inPlace(s, at); p != nil && uintptr(p)+uintptr(roundUp(n, simd.Granule)*size) <= s.end {
+		if s.narrow {
 			change(s.value, s.DType.Class(), p, s.DType, n)
+		} else {
+			s.value = p
 		}
 		return
 	}
+	if s.storedBy == nil {
+		s.value = unsafe.Pointer(s.own)
+	}
+	l := &m.Layouts[s.Ref]
 	m.rectangles(l, at, func(done, offset, down, rows, length int) {
 		gather(unsafe.Add(m.landing(s), done*size), length, matrix{unsafe.Add(base(l.Buffer), offset*size), size, down, last(l.Strides)}, rows, length)
 	})
@@ -99,22 +117,25 @@ func (m *machine) load(s *step, at span) {
 }
 
 func (m *machine) store(s *step, at span) {
-	l, n, size := &m.Layouts[s.Ref], at.rows*at.length, s.DType.Size()
+	n, size := at.rows*at.length, s.size
 	from, to := s.args[0].value, m.inPlace(s, at)
-	if s.DType != s.DType.Class() {
+	if s.narrow {
 		narrowed := to
-		if to == nil || n%simd.Granule != 0 {
+		if to == nil || s.streamed || !m.mayOverrun(s, at) {
 			narrowed = unsafe.Pointer(m.spare)
 		}
 		change(narrowed, s.DType, from, s.DType.Class(), n)
 		from = narrowed
 	}
-	switch to {
-	case from:
-	case nil:
+	switch {
+	case to == from:
+	case to == nil:
+		l := &m.Layouts[s.Ref]
 		m.rectangles(l, at, func(done, offset, down, rows, length int) {
 			scatter(matrix{unsafe.Add(base(l.Buffer), offset*size), size, down, last(l.Strides)}, unsafe.Add(from, done*size), rows, length)
 		})
+	case s.streamed && (uintptr(to)|uintptr(n*size))%line == 0:
+		Vectors.Stream(to, from, n*size)
 	default:
 		gather(to, n, matrix{from, size, n, 1}, 1, n)
 	}

@@ -41,6 +41,8 @@ func (Backend) Run(k *graph.Kernel) error {
 		return foldColumns(k)
 	case k.Mode == graph.MapTiles:
 		return mapTiles(k)
+	case runAlone(k):
+		return nil
 	}
 	return mapRows(k)
 }

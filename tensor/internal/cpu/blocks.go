@@ -22,7 +22,14 @@ func (g grid) blocks() int { return ceil(g.rows, g.together) * g.parts }
 
 // block returns where the numbered block starts, and its size.
 func (g grid) block(i int) (row, part, height, length int) {
-	row, part = i/g.parts*g.together, i%g.parts
+	switch {
+	case g.rows == 1: // a division takes as long as a simple op does
+		part = i
+	case g.parts == 1:
+		row = i * g.together
+	default:
+		row, part = i/g.parts, i%g.parts
+	}
 	return row, part, min(g.together, g.rows-row), min(block, g.width-part*block)
 }
 
@@ -45,7 +52,12 @@ func mapRows(k *graph.Kernel) error {
 		return inBlocks(k, ceil(total, size), taskSize, func(m *machine, i int) { m.run(span{i * size, 1, min(size, total-i*size)}) })
 	}
 	g := gridOf(total/width, width)
-	return inBlocks(k, g.blocks(), block, func(m *machine, i int) { m.run(g.span(g.block(i))) })
+	return inBlocks(k, g.blocks(), block, func(m *machine, i int) {
+		if g.rows > 1 {
+			m.owned = g.span(g.block(m.lastPiece)).start
+		}
+		m.run(g.span(g.block(i)))
+	})
 }
 
 // mapTiles runs a kernel in which some load follows memory down the columns. Its blocks are as square as they can be,

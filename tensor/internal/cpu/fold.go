@@ -22,6 +22,17 @@ func folderOf(op *graph.Op, class graph.DType) folder {
 	return folder{loopOf(op, class), Vectors.Fold(op.Name, class), class.Size()}
 }
 
+// sumOf returns the fold that adds, for the primitives that are given no op.
+func sumOf(class graph.DType) folder { return folderOf(addOp, class) }
+
+var addOp = &graph.Op{Name: "Add", CPU: graph.Loops{graph.Int64: add[int64], graph.Float32: add[float32], graph.Float64: add[float64]}}
+
+func add[T Number](n int, z, a, b, _ unsafe.Pointer) {
+	for i := range n {
+		*element[T](z, i) = *element[T](a, i) + *element[T](b, i)
+	}
+}
+
 func (f *folder) at(p unsafe.Pointer, i int) unsafe.Pointer { return unsafe.Add(p, i*f.size) }
 
 func (f *folder) copy(dst, src unsafe.Pointer, n int) {

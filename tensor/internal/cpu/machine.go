@@ -14,6 +14,8 @@ import (
 const (
 	block    = 1024       // elements in a register: a handful of registers fit the first-level cache
 	taskSize = 16 * block // the most elements that a worker takes at a time
+
+	pastCache = 8 << 20 // bytes in a result that will have left the cache before it is read
 )
 
 // register holds a block of any class, and what a vector loop writes past its end.
@@ -32,8 +34,14 @@ type step struct {
 	args     [3]*step       // the last repeated, if there are fewer
 	lastUse  int
 	uniform  bool  // the result is the same everywhere, so it is computed once
-	rowMajor bool  // its port lies in the order of the index space
 	storedBy *step // a store that it can compute straight into
+
+	// For a load or a store:
+	size     int
+	narrow   bool           // than its class
+	origin   unsafe.Pointer // the first element, if they lie in the order of the index space
+	end      uintptr        // of the memory that may be read
+	streamed bool           // it is too large for the cache, so it goes past it
 }
 
 // machine runs one kernel on one goroutine.
@@ -46,20 +54,25 @@ type machine struct {
 	spare      *register   // for conversions and folds
 	pool, free []*register // every register that this machine has, kept for its next kernel; and those now dead
 	used       int         // of the pool
-	counting   [2]int      // the first position and the stride, for simd's Count
+	owned      int         // no other goroutine has any position from the current block's up to this
+	lastPiece  int         // of the current task
+	streams    bool
+	counting   [2]int // the first position and the stride, for simd's Count
 }
 
 var machines = sync.Pool{New: func() any { return &machine{spare: new(register)} }}
 
 func newMachine(stop context.Context, k *graph.Kernel) *machine {
 	m := machines.Get().(*machine)
-	m.Kernel, m.stop, m.used = k, stop, 0
+	m.Kernel, m.stop, m.used, m.owned, m.streams = k, stop, 0, 0, false
 	m.prepare()
 	return m
 }
 
 func (m *machine) release() {
-	m.Kernel = nil
+	if m.Kernel = nil; m.streams {
+		Vectors.Fence()
+	}
 	clear(m.steps) // they may point into tensors
 	machines.Put(m)
 }
@@ -91,7 +104,8 @@ func inBlocks(k *graph.Kernel, pieces, size int, do func(m *machine, piece int))
 	shareUntil(stop, ceil(pieces, each), work, func(next func() (int, bool)) {
 		m := newMachine(stop, k)
 		for task, ok := next(); ok; task, ok = next() {
-			for piece := task * each; piece < min((task+1)*each, pieces); piece++ {
+			m.lastPiece = min((task+1)*each, pieces) - 1
+			for piece := task * each; piece <= m.lastPiece; piece++ {
 				do(m, piece)
 			}
 		}
@@ -126,11 +140,14 @@ func (m *machine) prepare() {
 		case graph.Compute:
 			s.loop = loopOf(in.Op, s.args[2].DType.Class())
 		case graph.Load, graph.Position:
-			l := &m.Layouts[in.Ref]
-			s.uniform, s.rowMajor = !slices.ContainsFunc(l.Strides, func(s int) bool { return s != 0 }), l.IsRowMajor(m.Sizes)
+			s.uniform = !slices.ContainsFunc(m.Layouts[in.Ref].Strides, func(s int) bool { return s != 0 })
+			m.connect(s)
 		case graph.Store:
-			s.uniform, s.rowMajor = false, m.Layouts[in.Ref].IsRowMajor(m.Sizes)
-			if a := s.args[0]; !a.uniform && len(m.Carries) == 0 && in.DType == in.DType.Class() {
+			s.uniform = false
+			m.connect(s)
+			s.streamed = Vectors.Stream != nil && graph.Count(m.Sizes)*s.size >= pastCache && m.Rank == 1
+			m.streams = m.streams || s.streamed
+			if a := s.args[0]; !a.uniform && len(m.Carries) == 0 && !s.narrow && !s.streamed {
 				a.storedBy = s
 			}
 		case graph.Counter, graph.State:
@@ -189,17 +206,13 @@ func (m *machine) run(at span) {
 func (m *machine) execute(s *step, at span) {
 	n := at.rows * at.length
 	if s.storedBy != nil {
-		if s.value = m.inPlace(s.storedBy, at); s.value == nil || n%simd.Granule != 0 {
+		if s.value = m.inPlace(s.storedBy, at); s.value == nil || !m.mayOverrun(s.storedBy, at) {
 			s.value = unsafe.Pointer(s.own)
 		}
 	}
 	switch s.Action {
 	case graph.Compute:
-		if s.vector == nil {
-			s.twin(n, s.value, s.args[0].value, s.args[1].value, s.args[2].value)
-		} else if s.vector(n, s.value, s.args[0].value, s.args[1].value, s.args[2].value) {
-			s.finish(n, s.DType, s.value, s.args[0].value, s.args[1].value)
-		}
+		s.run(n, s.DType, s.value, s.args[0].value, s.args[1].value, s.args[2].value)
 	case graph.Load:
 		m.load(s, at)
 	case graph.Store:

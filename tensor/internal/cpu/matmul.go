@@ -21,7 +21,7 @@ const (
 	bandRows  = 8 * simd.PatchRows // of A that are copied at a time, if they must be
 )
 
-// product is one matrix product, C = A·B, with A of m rows and k columns, and B of n columns. C's rows have no gaps.
+// product is one matrix product, C = A·B, with A of m rows and k columns, and B of n columns. C's columns are side by side.
 type product struct {
 	dtype   graph.DType
 	a, b, c matrix
@@ -64,12 +64,12 @@ func (Backend) MatMul(p *graph.Product) error {
 				q.a.p, q.b.p = unsafe.Add(q.a.p, batch*aBatch), unsafe.Add(q.b.p, batch*bBatch)
 				q.a, q.b, q.c = q.a.from(row, part*depth), q.b.from(part*depth, column), q.c.from(nth*q.m+row, column)
 				q.m, q.n, q.k = min(rows, q.m-row), min(columns, q.n-column), min(depth, q.k-part*depth)
-				w.multiply(&q, whole.method())
+				w.multiply(&q, whole.method(), 0)
 			}
 		}
 	})
 	if parts > 1 {
-		sum := folder{loop: loop{Vectors.Op("Add", p.DType), adders[p.DType]}, size: size}
+		sum := sumOf(p.DType)
 		sum.copy(base(p.C), sum.halve(whole.c.p, whole.c.p, parts, results), results)
 	}
 	return stop.Err()
@@ -135,8 +135,8 @@ type packing struct {
 
 var packings = sync.Pool{New: func() any { return new(packing) }}
 
-// multiply computes a product on this goroutine.
-func (w *packing) multiply(p *product, how method) {
+// multiply computes a product on this goroutine. If add is 1 it adds it to C, which it cannot do by dots.
+func (w *packing) multiply(p *product, how method, add int) {
 	size, slab, widest := p.a.size, slabDepth, tileBytes/p.a.size
 	switch how {
 	case byDots:
@@ -153,7 +153,7 @@ func (w *packing) multiply(p *product, how method) {
 	for column := 0; column < p.n; column += widest {
 		for depth := 0; depth < p.k; depth += slab {
 			q := product{p.dtype, p.a.from(0, depth), p.b.from(depth, column), p.c.from(0, column), p.m, min(widest, p.n-column), min(slab, p.k-depth)}
-			w.slab(&q, min(depth, 1))
+			w.slab(&q, min(depth+add, 1))
 		}
 	}
 }

@@ -24,6 +24,8 @@ func gather(dst unsafe.Pointer, pitch int, a matrix, rows, columns int) {
 		v.CopyRows(dst, pitch*a.size, a.p, a.down*a.size, rows, bytes)
 	case a.across == 0 && v.FillRows[a.size] != nil:
 		v.FillRows[a.size](dst, pitch*a.size, a.p, a.down*a.size, rows, bytes)
+	case a.across == -1 && v.Reverse[a.size] != nil && bytes >= v.Width:
+		v.Reverse[a.size](dst, pitch*a.size, a.p, a.down*a.size, rows, bytes)
 	case a.down == 1 && v.Transpose[a.size] != nil && rows >= 4 && bytes >= v.Width:
 		// The rows and columns that are left over are done again, with those before them.
 		lanes := v.Width / a.size

@@ -18,6 +18,15 @@ func loopOf(op *graph.Op, class graph.DType) loop {
 	return loop{Vectors.Op(op.Name, class), op.CPU[class]}
 }
 
+// run computes n results of a class. Like a simd.Loop, it may run past the end.
+func (l loop) run(n int, d graph.DType, z, a, b, c unsafe.Pointer) {
+	if l.vector == nil {
+		l.twin(n, z, a, b, c)
+	} else if l.vector(n, z, a, b, c) {
+		l.finish(n, d, z, a, b)
+	}
+}
+
 // finish gives the twin those elements, of one or two floats, that the vector loop has left.
 func (l loop) finish(n int, d graph.DType, z, a, b unsafe.Pointer) {
 	for at := 0; at < n*d.Size(); at += d.Size() {

@@ -20,10 +20,7 @@ func patchesOf(d graph.DType) patches {
 	return patches{4 * d.Size(), 4 * d.Size(), plainPatches[d]}
 }
 
-var (
-	plainPatches = [graph.NumDTypes]simd.Patch{graph.Int64: patch[int64], graph.Float32: patch[float32], graph.Float64: patch[float64]}
-	adders       = graph.Loops{graph.Int64: add[int64], graph.Float32: add[float32], graph.Float64: add[float64]}
-)
+var plainPatches = [graph.NumDTypes]simd.Patch{graph.Int64: patch[int64], graph.Float32: patch[float32], graph.Float64: patch[float64]}
 
 // patch takes two rows of four columns at a time: eight sums and their operands fit in 16 registers.
 func patch[T Number](c unsafe.Pointer, cStep int, a unsafe.Pointer, aDown, aStep int, b unsafe.Pointer, bStep, rows, bytes, depth, add int) {
@@ -47,11 +44,5 @@ func patch[T Number](c unsafe.Pointer, cStep int, a unsafe.Pointer, aDown, aStep
 				out[j] = sums[i][j]
 			}
 		}
-	}
-}
-
-func add[T Number](n int, z, a, b, _ unsafe.Pointer) {
-	for i := range n {
-		*element[T](z, i) = *element[T](a, i) + *element[T](b, i)
 	}
 }

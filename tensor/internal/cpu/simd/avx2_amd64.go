@@ -162,11 +162,31 @@ func avx2() *Set {
 	s.fold("Minimum")[graph.Float64] = avx2FoldMinimumFloat64
 	s.Dot[graph.Float32] = avx2DotFloat32
 	s.Dot[graph.Float64] = avx2DotFloat64
+	s.Passes[graph.Float32].Exp = avx2RowExpFloat32
+	s.Passes[graph.Float64].Exp = avx2RowExpFloat64
+	s.Passes[graph.Float32].Scale = avx2RowScaleFloat32
+	s.Passes[graph.Float64].Scale = avx2RowScaleFloat64
+	s.Passes[graph.Float32].LogScale = avx2RowLogScaleFloat32
+	s.Passes[graph.Float64].LogScale = avx2RowLogScaleFloat64
+	s.Passes[graph.Float32].Weights = avx2RowWeightsFloat32
+	s.Passes[graph.Float64].Weights = avx2RowWeightsFloat64
+	s.Passes[graph.Float32].Squares = avx2RowSquaresFloat32
+	s.Passes[graph.Float64].Squares = avx2RowSquaresFloat64
+	s.Passes[graph.Float32].Norm = avx2RowNormFloat32
+	s.Passes[graph.Float64].Norm = avx2RowNormFloat64
+	s.Passes[graph.Float32].NormTotals = avx2RowNormTotalsFloat32
+	s.Passes[graph.Float64].NormTotals = avx2RowNormTotalsFloat64
+	s.Passes[graph.Float32].NormBack = avx2RowNormBackFloat32
+	s.Passes[graph.Float64].NormBack = avx2RowNormBackFloat64
 	s.CopyRows = avx2CopyRows
 	s.FillRows[4] = avx2FillRows4
 	s.Transpose[4] = avx2Transpose4
+	s.Reverse[4] = avx2Reverse4
 	s.FillRows[8] = avx2FillRows8
 	s.Transpose[8] = avx2Transpose8
+	s.Reverse[8] = avx2Reverse8
+	s.Stream = avx2Stream
+	s.Fence = avx2Fence
 	s.Count = avx2Count
 	s.patches[graph.Float32][0][0] = avx2Patch1x1Float32
 	s.patches[graph.Float32][0][1] = avx2Patch1x2Float32
@@ -335,11 +355,31 @@ func avx2FoldMaximumFloat64(z unsafe.Pointer, a unsafe.Pointer, step int, rows i
 func avx2FoldMinimumFloat64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2DotFloat32(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int, b unsafe.Pointer)
 func avx2DotFloat64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int, b unsafe.Pointer)
+func avx2RowExpFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowExpFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowScaleFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowScaleFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowLogScaleFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowLogScaleFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowWeightsFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowWeightsFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowSquaresFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowSquaresFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowNormFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowNormFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowNormTotalsFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowNormTotalsFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowNormBackFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowNormBackFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
 func avx2CopyRows(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2FillRows4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2Transpose4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
+func avx2Reverse4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2FillRows8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2Transpose8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
+func avx2Reverse8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
+func avx2Stream(z unsafe.Pointer, a unsafe.Pointer, bytes int)
+func avx2Fence()
 func avx2Count(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2Patch1x1Float32(c unsafe.Pointer, cStep int, a unsafe.Pointer, aDown int, aStep int, b unsafe.Pointer, bStep int, rows int, bytes int, depth int, add int)
 func avx2Patch1x2Float32(c unsafe.Pointer, cStep int, a unsafe.Pointer, aDown int, aStep int, b unsafe.Pointer, bStep int, rows int, bytes int, depth int, add int)

@@ -170,11 +170,31 @@ func avx512() *Set {
 	s.fold("Minimum")[graph.Float64] = avx512FoldMinimumFloat64
 	s.Dot[graph.Float32] = avx512DotFloat32
 	s.Dot[graph.Float64] = avx512DotFloat64
+	s.Passes[graph.Float32].Exp = avx512RowExpFloat32
+	s.Passes[graph.Float64].Exp = avx512RowExpFloat64
+	s.Passes[graph.Float32].Scale = avx512RowScaleFloat32
+	s.Passes[graph.Float64].Scale = avx512RowScaleFloat64
+	s.Passes[graph.Float32].LogScale = avx512RowLogScaleFloat32
+	s.Passes[graph.Float64].LogScale = avx512RowLogScaleFloat64
+	s.Passes[graph.Float32].Weights = avx512RowWeightsFloat32
+	s.Passes[graph.Float64].Weights = avx512RowWeightsFloat64
+	s.Passes[graph.Float32].Squares = avx512RowSquaresFloat32
+	s.Passes[graph.Float64].Squares = avx512RowSquaresFloat64
+	s.Passes[graph.Float32].Norm = avx512RowNormFloat32
+	s.Passes[graph.Float64].Norm = avx512RowNormFloat64
+	s.Passes[graph.Float32].NormTotals = avx512RowNormTotalsFloat32
+	s.Passes[graph.Float64].NormTotals = avx512RowNormTotalsFloat64
+	s.Passes[graph.Float32].NormBack = avx512RowNormBackFloat32
+	s.Passes[graph.Float64].NormBack = avx512RowNormBackFloat64
 	s.CopyRows = avx512CopyRows
 	s.FillRows[4] = avx512FillRows4
 	s.Transpose[4] = avx512Transpose4
+	s.Reverse[4] = avx512Reverse4
 	s.FillRows[8] = avx512FillRows8
 	s.Transpose[8] = avx512Transpose8
+	s.Reverse[8] = avx512Reverse8
+	s.Stream = avx512Stream
+	s.Fence = avx512Fence
 	s.Count = avx512Count
 	s.patches[graph.Float32][0][0] = avx512Patch1x1Float32
 	s.patches[graph.Float32][0][1] = avx512Patch1x2Float32
@@ -363,11 +383,31 @@ func avx512FoldMaximumFloat64(z unsafe.Pointer, a unsafe.Pointer, step int, rows
 func avx512FoldMinimumFloat64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
 func avx512DotFloat32(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int, b unsafe.Pointer)
 func avx512DotFloat64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int, b unsafe.Pointer)
+func avx512RowExpFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowExpFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowScaleFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowScaleFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowLogScaleFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowLogScaleFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowWeightsFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowWeightsFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowSquaresFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowSquaresFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowNormFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowNormFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowNormTotalsFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowNormTotalsFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowNormBackFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowNormBackFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
 func avx512CopyRows(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx512FillRows4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx512Transpose4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
+func avx512Reverse4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx512FillRows8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx512Transpose8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
+func avx512Reverse8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
+func avx512Stream(z unsafe.Pointer, a unsafe.Pointer, bytes int)
+func avx512Fence()
 func avx512Count(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512Patch1x1Float32(c unsafe.Pointer, cStep int, a unsafe.Pointer, aDown int, aStep int, b unsafe.Pointer, bStep int, rows int, bytes int, depth int, add int)
 func avx512Patch1x2Float32(c unsafe.Pointer, cStep int, a unsafe.Pointer, aDown int, aStep int, b unsafe.Pointer, bStep int, rows int, bytes int, depth int, add int)

@@ -38,10 +38,16 @@ type Set struct {
 	Convert [graph.NumDTypes][graph.NumDTypes]Loop // by the types of a and z, as they are stored
 	Count   Loop                                   // element i is the Int64 *a + i·*b
 	Dot     [graph.NumDTypes]Dot
+	Passes  [graph.NumDTypes]Passes
 
 	CopyRows  Move    // bytes is a multiple of 4
 	FillRows  [9]Move // by an element's size: each row repeats one element
 	Transpose [9]Move // likewise: row i is element i of each of a's. bytes is a multiple of Width, and rows of 4.
+	Reverse   [9]Move // likewise: each row is read backward from a. bytes is at least Width.
+
+	// Stream copies whole lines of the cache straight to memory. Other cores may not see them until after a Fence.
+	Stream func(z, a unsafe.Pointer, bytes int)
+	Fence  func()
 
 	ops             map[string]*[graph.NumDTypes]Loop
 	folds           map[string]*[graph.NumDTypes]Fold

@@ -49,10 +49,11 @@ func gaussianTail(x vec, k float64) vec {
 		return over(times(exactly(k), minus(rest, exactly(1))), w)
 	}, -0.5, math.Ceil(end/(end+4)*256)/256 - 0.5, 0.5 / k}
 
-	x = x.atMost(end)
+	vanishes := x.gt(end) // as in exp
+	x = vanishes.choose(0, x)
 	w := x.div(x.add(4))
 	factor := w.fma(w.sub(0.5).approximate(q), k).div(x.fma(2*k, 1))
 	exponent := exactProduct(x.mul(-k), x) // its rounding error would be hundreds of the result's
 	n, r := reduce(exponent.high)
-	return nearZero(r.add(exponent.low)).fma(factor, factor).scaled(n)
+	return vanishes.choose(0, nearZero(r.add(exponent.low)).fma(factor, factor).scaled(n))
 }

@@ -87,7 +87,7 @@ func across(x vec, op func(vec, any) vec) vec {
 		x = op(x, x.binary(b.VSHUFF64X2, x, operand.U8(0b11_10)))
 		x = op(x, x.binary(b.VSHUFF64X2, x, operand.U8(0b01)))
 	} else {
-		x = op(x.first(), vec{b, x.r[1:]})
+		x = op(x.way(0), x.way(1))
 		x = op(x, x.unary(b.VPERMPD, operand.U8(0b11_10)))
 	}
 	x = op(x, x.unary(b.VPERMILPS, operand.U8(0b11_10)))

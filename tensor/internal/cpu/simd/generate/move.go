@@ -28,7 +28,16 @@ func moves(t *target) {
 			})
 		})
 		t.define(kernel{name: fmt.Sprint("Transpose", size), field: fmt.Sprintf("Transpose[%d]", size), params: params}, size, transpose)
+		t.define(kernel{name: fmt.Sprint("Reverse", size), field: fmt.Sprintf("Reverse[%d]", size), params: params}, size, reverse)
 	}
+	t.define(kernel{name: "Stream", field: "Stream", params: "*z *a bytes"}, 4, func(b *builder) {
+		z, a, i := b.param("z"), b.param("a"), b.clone(number(0))
+		b.ways = line / b.width
+		b.whileFits(i, line, b.argument("bytes"), func() {
+			b.load(indexed(a, i, 1)).narrow(func(ops ...operand.Op) { b.VMOVNTPS(ops[0], ops[1]) }, indexed(z, i, 1), b.size)
+		})
+	})
+	t.define(kernel{name: "Fence", field: "Fence"}, 4, func(b *builder) { b.SFENCE() })
 	t.loop("Count", "Count", 8, func(l *turn) {
 		// Element i is a + i·b.
 		i, step := l.register(), l.broadcast(at(l.pointers["b"]))
@@ -56,6 +65,28 @@ func writeRows(b *builder, row func(a, i reg.Register) func(*mask) vec) {
 			b.whileFits(i, b.ways*b.width, bytes, func() { next(nil).store(indexed(z, i, 1)) })
 		}
 		b.ifLess(i, bytes, func() { next(&last).storeWhere(last, indexed(z, i, 1)) })
+		b.ADDQ(b.argument("zStep"), z)
+		b.ADDQ(b.argument("step"), a)
+	})
+}
+
+// reverse reads each row backward from a. A row is at least one vector, so the last can overlap the one before.
+func reverse(b *builder) {
+	var order []uint64 // of words, two in each
+	for i := b.width/4 - 1; i > 0; i -= 2 {
+		order = append(order, by(b, uint64(i)|uint64(i-1)<<32, uint64(i-1)|uint64(i)<<32))
+	}
+	z, a, bytes, i, backward := b.param("z"), b.param("a"), b.param("bytes"), b.GP64(), b.load(b.constants.address(order...))
+	turn := func() {
+		from := b.clone(a)
+		b.SUBQ(i, from)
+		backward.binary(b.VPERMPS, b.load(at(from).Offset(b.size-b.width))).store(indexed(z, i, 1))
+	}
+	b.repeat(b.param("rows"), func() {
+		b.XORQ(i, i)
+		b.whileFits(i, b.width, bytes, turn)
+		b.LEAQ(at(bytes).Offset(-b.width), i)
+		turn()
 		b.ADDQ(b.argument("zStep"), z)
 		b.ADDQ(b.argument("step"), a)
 	})

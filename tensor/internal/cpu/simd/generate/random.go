@@ -36,7 +36,7 @@ func storePairs(x, y vec, to operand.Mem) {
 func philox(l *turn) {
 	counter := l.in("a")
 	if l.wide() { // dealt out so that storePairs puts them back in order
-		counter = l.load(l.constants.address(0, 4, 1, 5, 2, 6, 3, 7)).first().binary(l.VPERMQ, counter)
+		counter = l.load(l.constants.address(0, 4, 1, 5, 2, 6, 3, 7)).way(0).binary(l.VPERMQ, counter)
 	} else {
 		counter = counter.unary(l.VPERMQ, operand.U8(0b11_01_10_00))
 	}
@@ -53,9 +53,6 @@ func philox(l *turn) {
 }
 
 const lowWord = bits(math.MaxUint32)
-
-// first returns x's first register, as a constant.
-func (x vec) first() vec { return vec{x.b, x.r[:1]} }
 
 func (b *builder) word(from operand.Mem) vec {
 	single := *b

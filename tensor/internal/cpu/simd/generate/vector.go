@@ -74,6 +74,9 @@ func (b *builder) each(write func(way int, z reg.VecVirtual)) vec {
 
 func (x vec) at(way int) reg.VecVirtual { return x.r[way%len(x.r)] }
 
+// way returns one of x's registers alone.
+func (x vec) way(i int) vec { return vec{x.b, []reg.VecVirtual{x.at(i)}} }
+
 func (b *builder) broadcast(from operand.Mem) vec {
 	z := b.register()
 	by(b, b.VBROADCASTSS, b.VBROADCASTSD)(from, z)

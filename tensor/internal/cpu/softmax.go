@@ -1,0 +1,130 @@
+package cpu
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/weft/weft/evidence"
+	"github.com/weft/weft/tensor/internal/cpu/simd"
+	"github.com/weft/weft/tensor/internal/graph"
+)
+
+// Softmax, the norms and attention make several passes over a few rows at a time, while those are in the cache. They
+// exist only in vector instructions: their twins are their composed forms.
+
+// longestRow is the longest that stays in the cache. Past it, the composed form also shares a row among the cores.
+func longestRow() int {
+	if Vectors == simd.Plain {
+		return 0
+	}
+	return 1 << 18
+}
+
+// bench is one goroutine's room to work on rows.
+type bench struct {
+	notes  simd.Notes
+	factor uint64
+	room   [4][]byte
+}
+
+var benches = sync.Pool{New: func() any { return new(bench) }}
+
+func (w *bench) note(i int) unsafe.Pointer { return unsafe.Pointer(&w.notes[i]) }
+
+// space returns one of the bench's rooms, with whatever it held.
+func (w *bench) space(room, bytes int) unsafe.Pointer {
+	if len(w.room[room]) < bytes {
+		w.room[room] = scratch[byte](bytes)
+	}
+	return unsafe.Pointer(&w.room[room][0])
+}
+
+// rowsOf is a row-major matrix of floats.
+type rowsOf struct {
+	p      unsafe.Pointer
+	dtype  graph.DType
+	length int
+}
+
+func rowsIn(l graph.Layout, d graph.DType, length int) rowsOf {
+	return rowsOf{unsafe.Add(base(l.Buffer), l.Offset*d.Size()), d, length}
+}
+
+// rowsOfNode takes a stored value, or nil.
+func rowsOfNode(n *graph.Node) rowsOf {
+	if n == nil {
+		return rowsOf{}
+	}
+	l, _ := n.Layout() // only evaluating can fail
+	return rowsIn(l, n.DType, last(n.Shape))
+}
+
+func (r rowsOf) at(row int) unsafe.Pointer { return unsafe.Add(r.p, row*r.length*r.dtype.Size()) }
+
+// place returns where to compute some rows in their class: where they lie, or in a room if they are 16-bit.
+func (w *bench) place(room int, r rowsOf, row, rows int) unsafe.Pointer {
+	if r.dtype.IsHalf() {
+		return w.space(room, 4*rows*r.length)
+	}
+	return r.at(row)
+}
+
+func (w *bench) read(room int, r rowsOf, row, rows int) unsafe.Pointer {
+	p := w.place(room, r, row, rows)
+	if r.dtype.IsHalf() {
+		Convert(p, graph.Float32, r.at(row), r.dtype, rows*r.length)
+	}
+	return p
+}
+
+// write stores what was computed at a place.
+func (r rowsOf) write(row, rows int, from unsafe.Pointer) {
+	if r.dtype.IsHalf() {
+		Convert(r.at(row), r.dtype, from, graph.Float32, rows*r.length)
+	}
+}
+
+// rowsTogether is how many rows the passes take at a time.
+func rowsTogether(length int) int { return min(max(2*block/length, 1), simd.MostRows) }
+
+// inBands shares bands of so many rows among the cores, and calls do for a few rows at a time, in order within a band.
+func inBands(rows, length, band int, do func(w *bench, row, rows int)) {
+	together := rowsTogether(length)
+	share(ceil(rows, band), rows*(length+16), func(next func() (int, bool)) {
+		w := benches.Get().(*bench)
+		defer benches.Put(w)
+		for task, ok := next(); ok; task, ok = next() {
+			for row, end := task*band, min((task+1)*band, rows); row < end; row += together {
+				do(w, row, min(together, end-row))
+			}
+		}
+	})
+}
+
+// exponentials writes those of each row's elements, less its greatest and times a factor. The notes get that element
+// and their sum.
+func (w *bench) exponentials(d graph.DType, z, a unsafe.Pointer, step, rows, bytes int, factor float64) {
+	w.factor = d.FloatBits(factor)
+	Vectors.Fold("Maximum", d)(w.note(0), a, step, rows, bytes)
+	Vectors.Passes[d].Exp(z, a, nil, unsafe.Pointer(&w.factor), nil, nil, w.note(0), step, rows, bytes)
+}
+
+// LongestSoftmax returns the longest row that Softmax takes.
+func (Backend) LongestSoftmax() int { return longestRow() }
+
+// Softmax computes the softmax of each row, or its logarithm.
+func (Backend) Softmax(d graph.DType, rows, length int, in graph.Layout, out *graph.Buffer, logarithm bool) error {
+	evidence.Note(label())
+	x, y, class := rowsIn(in, d, length), rowsOf{base(out), d, length}, d.Class()
+	passes, bytes := &Vectors.Passes[class], length*class.Size()
+	inBands(rows, length, 4*rowsTogether(length), func(w *bench, row, rows int) {
+		a, z := w.read(0, x, row, rows), w.place(1, y, row, rows)
+		if w.exponentials(class, z, a, bytes, rows, bytes, 1); logarithm {
+			passes.LogScale(z, a, nil, nil, nil, nil, w.note(0), bytes, rows, bytes)
+		} else {
+			passes.Scale(z, z, nil, nil, nil, nil, w.note(0), bytes, rows, bytes)
+		}
+		y.write(row, rows, z)
+	})
+	return nil
+}
