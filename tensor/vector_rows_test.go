@@ -21,7 +21,7 @@ func likeItsComposedForm(t *testing.T, what string, f func(in []*Tensor) *Tensor
 			in = append(in, x.Detach().As(as).RequireGrad())
 		}
 		y := f(in)
-		y.BackwardFrom(On(CPU).From(NewGenerator(1)).Randn(y.Shape()...).As(d).As(as))
+		y.BackwardFrom(On(CPU).From(NewGenerator(1)).Rand(y.Shape()...).Sub(0.5).As(d).As(as))
 		results := []*Tensor{y.Detach()}
 		for _, x := range in {
 			results = append(results, x.Grad())

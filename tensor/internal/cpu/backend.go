@@ -12,6 +12,13 @@ import (
 // Backend is the host. Its buffers are ordinary Go memory, and its work is done when a call returns.
 type Backend struct{}
 
+// The optional kernels that it has.
+var _ interface {
+	graph.Softmaxer
+	graph.Normer
+	graph.Attender
+} = Backend{}
+
 // Vectors is the best vector instructions that the processor has. Only a test changes it.
 var Vectors = last(simd.Usable())
 
