@@ -53,7 +53,7 @@ func splitMatrix(shape []int) (batch []int, rows, columns int) {
 
 // product multiplies two matrices, or two batches of one length.
 func product(a, b value) value {
-	out, err := graph.MatMul(a.Node, b.Node)
+	out, err := graph.MatMul(a.Node, b.Node, graph.Finish{})
 	check("MatMul", err)
 	return record("MatMul", out, []value{a, b}, keepOperands, rules(keepOperands,
 		func(s step) *Tensor { return s.g.MatMul(s.b.T()) },

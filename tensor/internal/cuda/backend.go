@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/weft/weft/evidence"
 	"github.com/weft/weft/gpu/driver"
 	"github.com/weft/weft/gpu/nvrtc"
+	"github.com/weft/weft/gpu/toolkit"
 	"github.com/weft/weft/tensor/internal/cpu"
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -27,7 +29,8 @@ type Backend struct {
 
 	mu      sync.RWMutex
 	kernels map[string]func() (*kernel, error)
-	maps    tensorMaps
+	maps    memo[driver.Tiling, *driver.TensorMap]
+	plans   memo[problem, *plan]
 }
 
 // kernel is a loaded Recipe.
@@ -110,6 +113,15 @@ func (b *Backend) build(r Recipe) (*kernel, error) {
 	}
 	if b.Device.Properties().Simulated {
 		request.Options = append(request.Options, "-lineinfo") // for the line of any finding
+	}
+	if strings.Contains(request.Source, "#include <") { // the toolkit's own headers
+		folders, err := toolkit.Includes()
+		if err != nil {
+			return nil, err
+		}
+		for _, folder := range folders {
+			request.Options = append(request.Options, "-I"+folder)
+		}
 	}
 	compiled, err := nvrtc.Compile(request)
 	if err != nil {

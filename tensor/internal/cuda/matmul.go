@@ -1,37 +1,166 @@
 package cuda
 
 import (
+	"errors"
 	"runtime"
 
 	"github.com/weft/weft/gpu/driver"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
-// MatMul queues a batch of matrix products.
+// FusesProducts marks the backend as a graph.Fuser.
+func (*Backend) FusesProducts() {}
+
+// MatMul queues a batch of matrix products, on the kernel that suits the card and the shape.
 func (b *Backend) MatMul(p *graph.Product) error {
+	return b.multiply(p, func(q problem) *plan {
+		chosen, _ := b.plans.get(q, func() (*plan, error) { return b.card().choose(q).plan(q), nil })
+		return chosen
+	})
+}
+
+func (b *Backend) multiply(p *graph.Product, choose func(problem) *plan) (err error) {
 	defer runtime.KeepAlive(p)
-	tiles := func(size int) int { return p.Batch * ceil(p.M, size) * ceil(p.N, size) }
-	name, tile := "matmul_tiled", 64 // kTile in that file
-	if p.DType == graph.Float32 && min(p.M, p.N) > 64 && tiles(128) >= b.Device.Properties().Multiprocessors/2 {
-		name, tile = "matmul_pipelined", 128 // larger tiles pay only if they are mostly full, and there are enough to share out
+	args := productArgs{m: p.M, n: p.N, k: p.K, batches: p.Batch, c: p.C.Ptr}
+	args.a, args.b = operands(p)
+	if p.Bias.Buffer != nil {
+		args.bias = Address(p.Bias, p.DType.Class())
 	}
-	loaded, err := b.load(Recipe{Name: name, Element: p.DType})
+	if p.Slope.Buffer != nil {
+		args.slope = Address(p.Slope, p.Result)
+	}
+	plan := choose(problem{p.Batch, p.M, p.N, p.K, p.DType, p.Result, p.Activation, p.TF32, args.a.order, args.b.order})
+	args.share, args.splits = plan.share, plan.splits
+
+	var borrowed []block
+	defer func() {
+		for _, scratch := range borrowed {
+			err = errors.Join(err, b.giveBack(scratch))
+		}
+	}()
+	for _, o := range []*operand{&args.a, &args.b} {
+		if plan.takes(o.order) {
+			continue
+		}
+		copied, err := b.pad(p, o)
+		if err != nil {
+			return err
+		}
+		borrowed = append(borrowed, copied)
+	}
+	if plan.splits == 1 {
+		return b.launchProduct(plan, &args)
+	}
+
+	results := p.Batch * p.M * p.N
+	shares, err := b.borrow(plan.splits * results * p.DType.Class().Size())
 	if err != nil {
 		return err
 	}
-	l := driver.Launch{
-		Grid:  driver.Dim{X: tiles(tile), Y: 1, Z: 1},
-		Block: driver.Dim{X: threads, Y: 1, Z: 1},
+	borrowed = append(borrowed, shares)
+	first := args
+	first.c, first.bias, first.slope = shares.ptr, 0, 0
+	if err := b.launchProduct(plan, &first); err != nil {
+		return err
 	}
-	for _, size := range []int{p.M, p.N, p.K} {
-		l.Args.AddBits(uint64(size), 8)
+	args.a.start = shares.ptr
+	l := line(ceil(results/plan.width, threads), threads)
+	args.addTo(&l.Args)
+	return b.launchRecipe(plan.finish, l)
+}
+
+// line returns a launch of so many blocks and threads, both in one dimension.
+func line(blocks, threads int) driver.Launch {
+	return driver.Launch{Grid: driver.Dim{X: blocks, Y: 1, Z: 1}, Block: driver.Dim{X: threads, Y: 1, Z: 1}}
+}
+
+func (b *Backend) launchRecipe(r Recipe, l driver.Launch) error {
+	loaded, err := b.load(r)
+	if err != nil {
+		return err
 	}
-	for _, operand := range []graph.Layout{p.A, p.B} {
-		l.Args.AddPtr(Address(operand, p.DType))
-		for _, stride := range operand.Strides {
-			l.Args.AddBits(uint64(stride), 8)
+	l.Shared = r.Shared
+	return loaded.main.Launch(l)
+}
+
+func (b *Backend) launchProduct(plan *plan, args *productArgs) error {
+	l := line(plan.tiles, plan.threads)
+	if plan.rung == wgmma {
+		return b.launchPersistent(plan, args, l)
+	}
+	if plan.rung == naive || plan.rung == coalesced || plan.rung == shared {
+		l.Block = driver.Dim{X: 32, Y: 32, Z: 1}
+	}
+	args.addTo(&l.Args)
+	return b.launchRecipe(plan.main, l)
+}
+
+// launchPersistent queues matmul_wgmma.cu.
+func (b *Backend) launchPersistent(plan *plan, args *productArgs, l driver.Launch) error {
+	l.Grid.X = min(plan.tiles, b.card().multiprocessors/plan.cluster) * plan.cluster
+	l.Args = driver.Args{Data: make([]byte, 0, 704), Offsets: make([]int, 0, 6)}
+	args.addTo(&l.Args)
+	l.Args.AddBits(uint64(plan.tiles), 4)
+	panels := func(o *operand, boxRows int) driver.Tiling {
+		count, length, between, _ := o.rows(args.k)
+		t := driver.Tiling{
+			Base: o.start, ElementSize: 2, Rank: 3,
+			Sizes: [5]int{length, count, args.batches}, Strides: [5]int{1, *between, o.batch}, Box: [5]int{64, boxRows, 1},
+		}
+		if o.batch == 0 {
+			t.Sizes[2], t.Strides[2] = 1, *between
+		}
+		return t
+	}
+	size := plan.stored.Size()
+	outbox := func(start driver.Ptr) driver.Tiling {
+		return driver.Tiling{
+			Base: start, ElementSize: size, Rank: 3,
+			Sizes: [5]int{args.n, args.m, args.batches * args.splits}, Strides: [5]int{1, args.n, args.m * args.n}, Box: [5]int{128 / size, 16, 1},
 		}
 	}
-	l.Args.AddPtr(p.C.Ptr)
-	return loaded.main.Launch(l)
+	for _, t := range [...]driver.Tiling{panels(&args.a, 64), panels(&args.b, 64/plan.cluster), outbox(args.c), outbox(args.slope)} {
+		if t.Base == 0 || t.Strides[1]*t.ElementSize%16 != 0 {
+			l.Args.AddTensorMap(&driver.TensorMap{}) // the kernel does not use it
+		} else if err := b.addTensorMap(&l.Args, t); err != nil {
+			return err
+		}
+	}
+	return b.launchRecipe(plan.main, l)
+}
+
+// pad queues a copy of an operand to scratch memory, in aligned rows of whole vectors, and points o at that.
+func (b *Backend) pad(p *graph.Product, o *operand) (block, error) {
+	size, batches := p.DType.Size(), p.Batch
+	if o.batch == 0 {
+		batches = 1
+	}
+	count, length, between, along := o.rows(p.K)
+	unit := max(16/size, 4)
+	if length*size >= 1024 {
+		unit = 128 / size // whole cache lines, where they add little
+	}
+	padded := ceil(length, unit) * unit
+	scratch, err := b.borrow(batches * count * padded * size)
+	if err != nil {
+		return scratch, err
+	}
+	stretch := 128 * max(4/size, 1) // kStretch in matmul_pad.cu
+	l := line(ceil(batches*count*ceil(padded, stretch), threads/32), threads)
+	l.Args.AddPtr(o.start)
+	for _, stride := range [...]int{o.batch, *between, *along} {
+		l.Args.AddBits(uint64(stride), 8)
+	}
+	for _, n := range [...]int{batches, count, length, padded} {
+		l.Args.AddBits(uint64(n), 4)
+	}
+	l.Args.AddPtr(scratch.ptr)
+	if err := b.launchRecipe(Recipe{Name: "matmul_pad", Element: p.DType}, l); err != nil {
+		return block{}, errors.Join(err, b.giveBack(scratch))
+	}
+	o.start, *between, *along = scratch.ptr, padded, 1
+	if o.batch != 0 {
+		o.batch = count * padded
+	}
+	return scratch, nil
 }

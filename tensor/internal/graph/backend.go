@@ -32,4 +32,5 @@ type Product struct {
 	Batch, M, N, K int
 	A, B           Layout
 	C              *Buffer // row-major
+	Fusion                 // zero, unless the backend is a Fuser
 }

@@ -2,23 +2,76 @@ package graph
 
 import "slices"
 
+// Activation is the last step of a product. The numbers are those of matmul.cuh.
+type Activation uint8
+
+// The activations. The last two are for a backward pass: they multiply by the slope that an activation had.
+const (
+	NoActivation Activation = iota
+	ReLU
+	GELU
+	BackReLU
+	BackGELU
+)
+
+// Fuser is a backend whose MatMul takes 16-bit operands, which it sums in Float32, and does what a Fusion asks.
+type Fuser interface{ FusesProducts() }
+
+// Fusion is what a Product does besides multiplying.
+type Fusion struct {
+	Result     DType  // of C: the operands' type, or its class
+	Bias       Layout // none, or N elements of the operands' class, side by side
+	Activation Activation
+	// Slope is none, or like C. GELU writes its slope there and BackGELU reads that; BackReLU reads ReLU's result.
+	Slope Layout
+	TF32  bool // Float32 operands may be rounded to TF32
+}
+
+// Finish is a Fusion in terms of values. Only a Fuser takes any but the zero one.
+type Finish struct {
+	Widen      bool // the result has the operands' class as its type
+	Bias       *Node
+	Activation Activation
+	Slope      *Node // for GELU, from Alloc
+	TF32       bool
+}
+
 // MatMul returns the product of [m k] and [k n] values, or the products of [batch m k] and [batch k n] ones. Their type
-// is Int64, Float32 or Float64.
-func MatMul(a, b *Node) (*Node, error) {
+// is Int64, Float32 or Float64, or on a Fuser any float. If k is 0, f may only widen.
+func MatMul(a, b *Node, f Finish) (*Node, error) {
 	last := len(a.Shape) - 1
 	p := &Product{DType: a.DType, Batch: Count(a.Shape[:last-1]), M: a.Shape[last-1], K: a.Shape[last], N: b.Shape[last]}
+	p.Fusion = Fusion{Result: a.DType, Activation: f.Activation, TF32: f.TF32}
+	if f.Widen {
+		p.Result = a.DType.Class()
+	}
 	shape := slices.Concat(a.Shape[:last], []int{p.N})
 	if p.K == 0 || Count(shape) == 0 {
-		return Constant(a.Backend, a.DType, shape, 0), nil
+		return Constant(a.Backend, p.Result, shape, 0), nil
 	}
-	if err := Eval(a, b); err != nil {
-		return nil, err
+	err := Eval(a, b)
+	if err == nil && f.Bias != nil {
+		p.Bias, err = Contiguous(f.Bias)
 	}
-	c, err := allocate(a.Backend, a.DType, shape)
+	if err == nil && f.Slope != nil {
+		p.Slope, err = Contiguous(f.Slope)
+	}
 	if err != nil {
 		return nil, err
 	}
-	batched := func(n *Node) Layout { return n.form.Load().layout.through(Broadcast(n.Shape, 3), 3) }
+	c, err := allocate(a.Backend, p.Result, shape)
+	if err != nil {
+		return nil, err
+	}
 	p.A, p.B, p.C = batched(a), batched(b), c.Buffer
-	return Stored(a.Backend, a.DType, shape, c), a.Backend.MatMul(p)
+	return Stored(a.Backend, p.Result, shape, c), a.Backend.MatMul(p)
+}
+
+// batched returns a stored value's layout with three axes.
+func batched(n *Node) Layout {
+	l := n.form.Load().layout
+	if len(n.Shape) == 2 {
+		l.Strides = []int{0, l.Strides[0], l.Strides[1]}
+	}
+	return l
 }

@@ -1,0 +1,85 @@
+// How the results of matmul_wgmma.cu leave. A lane holds pairs scattered over its warp's 16 rows, which would make poor stores.
+// So the warp gathers 128 bytes of each row in a box in shared memory, and TMA sends that while the warp fills another.
+#pragma once
+#include "hopper.cuh"
+#include "matmul.cuh"
+#include "pairs.cuh"
+
+#ifndef C_ALIGNED  // whether C's rows start at multiples of 16 bytes, as TMA needs
+#define C_ALIGNED 1
+#endif
+
+// start_at_bias starts the sums at the bias. Its loads are then hidden by the wait for the first piece.
+template <int Slabs, int Count>
+__device__ void start_at_bias(float (&sum)[Slabs][Count], const Problem& p, int left) {
+  int column = left + threadIdx.x % 4 * 2, exist = p.bias ? int(p.n) - column : 0;
+  const float* bias = static_cast<const float*>(p.bias) + column;
+#pragma unroll
+  for (int i = 0; i < Count / 2; i++) {
+    int along = i / 2 * 8 + i % 2;
+    float value = along < exist ? __ldg(bias + along) : 0;
+#pragma unroll
+    for (int s = 0; s < Slabs; s++) sum[s][i / 2 * 4 + i % 2] = sum[s][i / 2 * 4 + i % 2 + 2] = value;
+  }
+}
+
+struct Outbox {
+  static constexpr int kBox = 16 * 128, kBytes = 2 * kBox;
+  static constexpr int kWidth = 128 / sizeof(Result), kHeld = kWidth / 2;  // a box's columns, and a lane's values of it
+  const Problem& p;
+  const TensorMap &c, &slope;
+  unsigned start, box = start;  // the one to fill next
+
+  // fill stores a lane's values, which are in wgmma's order.
+  __device__ void fill(const float (&v)[kHeld]) const {
+    int lane = threadIdx.x % 32;
+    if constexpr (sizeof(Result) == 2) {
+#pragma unroll
+      for (int i = 0; i < kHeld; i += 8)
+        store_matrices(box + swizzled(lane % 16, 4 * i + lane / 16 * 16), pack<Result>(v[i], v[i + 1]), pack<Result>(v[i + 2], v[i + 3]),
+                       pack<Result>(v[i + 4], v[i + 5]), pack<Result>(v[i + 6], v[i + 7]));
+    } else {
+#pragma unroll
+      for (int i = 0; i < kHeld; i += 2)
+        asm volatile("st.shared.v2.f32 [%0], {%1, %2};" ::"r"(box + swizzled(lane / 4 + i % 4 * 4, i / 4 * 32 + lane % 4 * 8)), "f"(v[i]), "f"(v[i + 1])
+                     : "memory");
+    }
+  }
+
+  // post sends a box's worth of values to a place in an array.
+  __device__ void post(const float (&v)[kHeld], const TensorMap& map, void* array, int matrix, int top, int left) {
+    int lane = threadIdx.x % 32;
+    await_stores<1>();  // this box's last load has gone
+    __syncwarp();
+    fill(v);
+    if (C_ALIGNED) publish_shared();
+    __syncwarp();
+    if (C_ALIGNED) {
+      if (lane == 0) map.store(box, left, top, matrix), commit_stores();
+    } else {
+      auto from = static_cast<const char*>(__cvta_shared_to_generic(box));
+      Result* to = static_cast<Result*>(array) + (matrix * p.m + top) * p.n + left;
+      int rows = int(p.m) - top, columns = int(p.n) - left;
+#pragma unroll 8
+      for (int row = 0; row < 16; row++, to += p.n)
+#pragma unroll
+        for (int column = lane; column < lane + kWidth; column += 32)
+          if (row < rows && column < columns) to[column] = *reinterpret_cast<const Result*>(from + swizzled(row, column * sizeof(Result)));
+    }
+    box = box == start ? start + kBox : start;
+  }
+
+  // send activates and sends the warp's 16 rows.
+  template <int Count>
+  __device__ void send(const float (&sum)[Count], int matrix, int top, int left) {
+#pragma unroll
+    for (int first = 0; first < Count; first += kHeld, left += kWidth) {
+      if (top >= int(p.m) || left >= int(p.n)) return;
+      float results[kHeld], slopes[kHeld];
+#pragma unroll
+      for (int i = 0; i < kHeld; i++) results[i] = activate(sum[first + i], slopes[i]);
+      post(results, c, p.c, matrix, top, left);
+      if (kActivation == kGELU && p.slope) post(slopes, slope, p.slope, matrix, top, left);
+    }
+  }
+};

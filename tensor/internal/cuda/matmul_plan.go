@@ -1,0 +1,116 @@
+package cuda
+
+import (
+	"fmt"
+
+	"github.com/weft/weft/tensor/internal/graph"
+)
+
+// rung is a kernel of the ladder, which is in matmul_RUNG.cu.
+type rung string
+
+// MatMul never chooses the first three, which are there to learn from.
+const (
+	naive     rung = "naive"
+	coalesced rung = "coalesced"
+	shared    rung = "shared"
+	tiled     rung = "tiled"
+	pipelined rung = "pipelined"
+	sliced    rung = "sliced"
+	wmma      rung = "wmma"
+	mma       rung = "mma"
+	wgmma     rung = "wgmma"
+)
+
+// variant is a rung with its sizes.
+type variant struct {
+	rung                  rung
+	tileM, tileN, threads int
+	depth                 int // of K, in a piece
+	stages                int
+	cluster               int  // blocks that share a B; 0 for the rungs that have no clusters
+	turns                 bool // see matmul_wgmma.cu
+	splits                int  // shares of K, at most; 0 means 1
+}
+
+// plan is a variant made ready for one problem.
+type plan struct {
+	variant
+	share, tiles int         // steps of K in a share, and tiles in all
+	stored       graph.DType // by main
+	main, finish Recipe
+	width        int // results for each of finish's threads
+}
+
+// takes reports whether the rung can read an operand where it lies.
+func (v variant) takes(o order) bool {
+	switch v.rung {
+	case wgmma:
+		return o.aligned
+	case wmma, mma:
+		return o.whole
+	}
+	return true
+}
+
+func (v variant) countTiles(q problem) int {
+	return q.batch * ceil(q.m, v.tileM*max(v.cluster, 1)) * ceil(q.n, v.tileN)
+}
+
+func flag(on bool) int {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+func (v variant) plan(q problem) *plan {
+	p := &plan{variant: v, stored: q.result, width: 1}
+	p.share = ceil(ceil(q.k, v.depth), max(v.splits, 1)) * v.depth
+	p.splits = ceil(q.k, p.share)
+	p.tiles = v.countTiles(q) * p.splits
+
+	defines := fmt.Sprint("ACTIVATION=", q.activation)
+	if q.result != q.element {
+		defines += " RESULT=REAL"
+	}
+	if p.splits > 1 {
+		if q.n%4 == 0 {
+			p.width = 4
+		}
+		p.finish = Recipe{Name: "matmul_finish", Element: q.element, Defines: fmt.Sprintf("%s WIDTH=%d", defines, p.width)}
+		p.stored = q.element.Class()
+		defines = "RESULT=REAL"
+	}
+	defines += fmt.Sprintf(" A_ALONG_K=%d B_ALONG_K=%d TILE_M=%d TILE_N=%d THREADS=%d DEPTH=%d STAGES=%d",
+		flag(q.a.alongK), flag(q.b.alongK), v.tileM, v.tileN, v.threads, v.depth, v.stages)
+	switch v.rung {
+	case pipelined, sliced:
+		defines += fmt.Sprintf(" A_ALIGNED=%d B_ALIGNED=%d", flag(q.a.whole), flag(q.b.whole))
+	case wgmma:
+		defines += fmt.Sprintf(" TURNS=%d CLUSTER=%d C_ALIGNED=%d", flag(v.turns), v.cluster, flag(q.n*p.stored.Size()%16 == 0))
+	}
+	p.main = Recipe{Name: "matmul_" + string(v.rung), Element: q.element, Defines: defines, Shared: v.sharedBytes(q), Hopper: v.rung == wgmma}
+	return p
+}
+
+// sharedBytes is the dynamic shared memory that the rung's file lays out.
+func (v variant) sharedBytes(q problem) int {
+	size := q.element.Size()
+	switch v.rung {
+	case sliced:
+		return v.threads / 32 * max(v.depth*(v.tileM+v.tileN+8), v.tileM*v.tileN) * q.element.Class().Size()
+	case mma:
+		piece := func(lines int, o order) int { // matmul_piece.cuh
+			if o.alongK {
+				return lines * (v.depth + max(16/size, 4))
+			}
+			return v.depth * (lines + min(32/size, 8))
+		}
+		return v.stages * (piece(v.tileM, q.a) + piece(v.tileN, q.b)) * size
+	case wgmma:
+		const outboxes, barriers = 8 * 4096, 16
+		return v.stages*((v.tileM+v.tileN)*v.depth*size+barriers) + outboxes
+	}
+	return 0
+}
