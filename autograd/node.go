@@ -49,6 +49,9 @@ func (s Step[V]) TakeEarlier(i int) (earlier V, ok bool) {
 	return s.stops[s.inputs[i]].take()
 }
 
+// Sole reports whether this is the only use of input i in the walk, so that the rule's result is its whole gradient.
+func (s Step[V]) Sole(i int) bool { return s.inputs[i] != nowhere && s.stops[s.inputs[i]].uses == 1 }
+
 // Needs reports whether the gradient of input i is wanted.
 func (s Step[V]) Needs(i int) bool { return s.inputs[i] != nowhere && s.stops[s.inputs[i]].wanted }
 

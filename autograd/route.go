@@ -6,6 +6,7 @@ import "slices"
 type stop[V any] struct {
 	node   *Node[V]
 	inputs []int // the places of its inputs on the route, or nowhere
+	uses   int   // how often it is an input
 
 	target, wanted bool
 	tape           *tape[V] // if the walk is to use it
@@ -43,6 +44,11 @@ func route[V any](root *Node[V], ends []*Node[V]) []stop[V] {
 		if top.next == len(top.node.Inputs) || top.next == 0 && slices.Contains(ends, top.node) {
 			first := len(found) - top.next
 			edges = append(edges, found[first:]...)
+			for _, place := range found[first:] {
+				if place != nowhere {
+					stops[place].uses++
+				}
+			}
 			places[top.node], found = len(stops), append(found[:first], len(stops))
 			stops, stack = append(stops, stop[V]{node: top.node, inputs: edges[len(edges)-top.next:]}), stack[:len(stack)-1]
 			continue

@@ -11,9 +11,10 @@ import (
 
 // origin is the tag on every node of a history.
 type origin struct {
-	shape  []int
-	dtype  DType
-	varies bool // the value exists only inside a Scan
+	shape     []int
+	dtype     DType
+	varies    bool       // the value exists only inside a Scan
+	activated *activated // set if a Linear with an activation made the value
 
 	mu   sync.Mutex
 	grad *graph.Node // a parameter's accumulated gradient
@@ -111,7 +112,7 @@ func (t *Tensor) RequiresGrad() bool { return t.peek("RequiresGrad").history != 
 // IsParameter reports whether RequireGrad was called on t itself.
 func (t *Tensor) IsParameter() bool { return t.peek("IsParameter").isParameter() }
 
-// Detach returns t's value without its history, and without the marks of Inference and CheckNaN.
+// Detach returns t's value without its history, and without the marks of Inference, CheckNaN and AllowTF32.
 func (t *Tensor) Detach() *Tensor {
 	v := t.capture("Detach")
 	check("Detach", graph.Eval(graph.Reductions(v.Node)...))

@@ -7,7 +7,8 @@ import (
 )
 
 // MatMul returns the matrix product t·x. Axes before the last two are a batch, and broadcast. A vector counts as a row
-// on the left and a column on the right, and that axis is dropped from the result.
+// on the left and a column on the right, and that axis is dropped from the result. 16-bit floats are summed
+// in Float32, on a GPU's tensor cores. Float32 uses those only after AllowTF32.
 func (t *Tensor) MatMul(x *Tensor) *Tensor {
 	left, right := t.capture("MatMul"), x.capture("MatMul")
 	sameDevice("MatMul", left.Node, right.Node)
@@ -15,7 +16,10 @@ func (t *Tensor) MatMul(x *Tensor) *Tensor {
 		fail("MatMul", "%v × %v: a scalar has no matrix product; use Mul", left.Shape, right.Shape)
 	}
 	dtype := sumType(promote(left.DType, right.DType))
-	a, b := left.cast(dtype).widen(), right.cast(dtype).widen()
+	a, b := left.cast(dtype), right.cast(dtype)
+	if !dtype.IsFloat() || !fuses(a.Node) {
+		a, b = a.widen(), b.widen()
+	}
 	if len(a.Shape) == 1 {
 		a = a.reshape([]int{1, a.Shape[0]})
 	}
@@ -51,11 +55,28 @@ func splitMatrix(shape []int) (batch []int, rows, columns int) {
 	return shape[:last-1], shape[last-1], shape[last]
 }
 
+// fuses reports whether a value's device multiplies 16-bit floats as they are, and can fuse Linear.
+func fuses(n *graph.Node) bool {
+	_, ok := n.Backend.(graph.Fuser)
+	return ok
+}
+
 // product multiplies two matrices, or two batches of one length.
 func product(a, b value) value {
-	out, err := graph.MatMul(a.Node, b.Node, graph.Finish{})
+	tf32 := (a.mode | b.mode) & allowingTF32
+	out, _, err := graph.MatMul(a.Node, b.Node, graph.Finish{TF32: tf32 != 0})
 	check("MatMul", err)
 	return record("MatMul", out, []value{a, b}, keepOperands, rules(keepOperands,
-		func(s step) *Tensor { return s.g.MatMul(s.b.T()) },
-		func(s step) *Tensor { return s.a.T().MatMul(s.g) }).back(2, DType(a.DType)))
+		func(s step) *Tensor { return s.g.marked(tf32).MatMul(s.b.T()) },
+		func(s step) *Tensor { return s.a.T().MatMul(s.g.marked(tf32)) }).back(2, DType(a.DType)))
+}
+
+// marked returns t in some more modes.
+func (t *Tensor) marked(m mode) *Tensor {
+	if m == 0 {
+		return t
+	}
+	v := t.capture("MatMul")
+	v.mode |= m
+	return v.tensor()
 }

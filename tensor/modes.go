@@ -47,6 +47,15 @@ func (t *Tensor) CheckNaN() *Tensor {
 	return v.tensor()
 }
 
+// AllowTF32 returns t, marked so that Float32 products of it or its results, and their gradients, may round their operands to
+// TF32's 10 bits of fraction and use the tensor cores of sm_80 and later. Detach removes the mark.
+func (t *Tensor) AllowTF32() *Tensor {
+	v := t.capture("AllowTF32")
+	v = v.derive("AllowTF32", v.Node, func(g value) value { return g })
+	v.mode |= allowingTF32
+	return v.tensor()
+}
+
 func countNaN(n *graph.Node) int {
 	if !n.DType.IsFloat() || n.Varies() { // inside Scan there is nothing to look at; its result is checked
 		return 0

@@ -17,6 +17,9 @@
 #ifndef ACTIVATION
 #define ACTIVATION kNone
 #endif
+#ifndef TOTALS
+#define TOTALS 0
+#endif
 #ifndef A_ALONG_K  // whether neighbours in memory are neighbours along K: so in a row-major A, and not in a row-major B
 #define A_ALONG_K 1
 #define B_ALONG_K 0
@@ -41,13 +44,21 @@ struct Operand {
 //
 // K may be split into shares. Each share's product then goes to a C of its own, for matmul_finish.cu to add up.
 struct Problem {
-  Index m, n, k, share;
-  unsigned batches, splits;
+  Index batches, m, n, k, share;
   Operand a, b;
-  void* c;
-  const void* bias;  // N of Real, or null
-  void* slope;       // like C, or null: kGELU writes it and kBackGELU reads it; kBackReLU reads ReLU's result here
+  const void* bias;   // N of Real, or null
+  const void* slope;  // like C: what kGELU gave, for kBackGELU; ReLU's result, for kBackReLU
 };
+
+struct Results {
+  void* c;
+  void* slope;   // like C, or null: for kGELU to fill
+  void* totals;  // with TOTALS, for each share: the sums of B's columns, which in a backward pass are the bias's gradient
+};
+
+// ReadOnly tells a captured step that nothing is written through an argument's pointers, so that kernels may overlap.
+template <class Argument>
+using ReadOnly = const Argument;
 
 // Lines is an operand as a tile sees it.
 struct Lines {
@@ -76,7 +87,7 @@ __device__ Tile locate(const Problem& p, unsigned id) {
   unsigned above = id / (kBand * across) * kBand, height = min(kBand, down - above);
   id -= above * across;
   t.top = Index(above + id % height) * Rows, t.left = Index(id / height) * Columns;
-  t.batch = t.matrix % p.batches, t.first = t.matrix / p.batches * p.share, t.depth = min(p.share, p.k - t.first);
+  t.batch = t.matrix % unsigned(p.batches), t.first = t.matrix / unsigned(p.batches) * p.share, t.depth = min(p.share, p.k - t.first);
   auto lines = [&](const Operand& x, Index from, Index count) {
     return Lines{static_cast<const T*>(x.start) + t.batch * x.batch + from * x.line + t.first * x.k, x.line, x.k, int(count)};
   };
@@ -99,19 +110,19 @@ struct alignas(Count * sizeof(Element) < 16 ? Count * sizeof(Element) : 16) Run 
 
 // finish adds the bias to Count sums of a row of a tile, activates them, and stores those that exist.
 template <int Count>
-__device__ void finish(const Problem& p, const Tile& t, int row, int column, const Real* sums) {
+__device__ void finish(const Problem& p, const Results& out, const Tile& t, int row, int column, const Real* sums) {
   int exist = row < t.a.count ? t.b.count - column : 0;
   if (exist <= 0) return;
   Index at = (t.matrix * p.m + t.top + row) * p.n + t.left + column;
-  Result *c = static_cast<Result*>(p.c) + at, *kept = static_cast<Result*>(p.slope) + at;
+  Result* c = static_cast<Result*>(out.c) + at;
   bool whole = p.n % Count == 0;
   Run<Result, Count> results;
 #pragma unroll
   for (int i = 0; i < Count; i++) {
     if (i >= exist) break;
-    Real slope = kActivation >= kBackReLU ? Real(kept[i]) : 0;
+    Real slope = kActivation >= kBackReLU ? Real(static_cast<const Result*>(p.slope)[at + i]) : 0;
     results.at[i] = Result(activate(p.bias ? sums[i] + static_cast<const Real*>(p.bias)[t.left + column + i] : sums[i], slope));
-    if (kActivation == kGELU && p.slope) kept[i] = Result(slope);
+    if (kActivation == kGELU && out.slope) static_cast<Result*>(out.slope)[at + i] = Result(slope);
     if (!whole) c[i] = results.at[i];
   }
   if (whole) *reinterpret_cast<Run<Result, Count>*>(c) = results;

@@ -47,7 +47,7 @@ __device__ void read(Register (&to)[4], Piece<Count, DEPTH, AlongK>& piece, int 
   }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS) matmul_mma(Problem p) {
+extern "C" __global__ void __launch_bounds__(THREADS) matmul_mma(ReadOnly<Problem> p, Results out) {
   extern __shared__ Stage ring[];
   Tile t = locate<TILE_M, TILE_N>(p, blockIdx.x);
   int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
@@ -87,5 +87,5 @@ extern "C" __global__ void __launch_bounds__(THREADS) matmul_mma(Problem p) {
 #pragma unroll
   for (int i = 0; i < 2 * kRows; i++)
 #pragma unroll
-    for (int j = 0; j < kColumns; j++) finish<2>(p, t, row + 8 * i + lane / 4, column + 8 * j + lane % 4 * 2, &sum[i / 2][j][i % 2 * 2]);
+    for (int j = 0; j < kColumns; j++) finish<2>(p, out, t, row + 8 * i + lane / 4, column + 8 * j + lane % 4 * 2, &sum[i / 2][j][i % 2 * 2]);
 }

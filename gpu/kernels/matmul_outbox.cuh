@@ -1,9 +1,8 @@
 // How the results of matmul_wgmma.cu leave. A lane holds pairs scattered over its warp's 16 rows, which would make poor stores.
 // So the warp gathers 128 bytes of each row in a box in shared memory, and TMA sends that while the warp fills another.
 #pragma once
-#include "hopper.cuh"
-#include "matmul.cuh"
-#include "pairs.cuh"
+#include "ampere.cuh"
+#include "matmul_ring.cuh"
 
 #ifndef C_ALIGNED  // whether C's rows start at multiples of 16 bytes, as TMA needs
 #define C_ALIGNED 1
@@ -23,12 +22,40 @@ __device__ void start_at_bias(float (&sum)[Slabs][Count], const Problem& p, int 
   }
 }
 
+// A backward activation needs a slope for each result. Those come in by the same boxes, while the tile is multiplied; so then
+// there is a box for every part of the tile.
+constexpr bool kBack = kActivation >= kBackReLU;
+static_assert(!kBack || (C_ALIGNED && sizeof(Result) == 2));
+
 struct Outbox {
-  static constexpr int kBox = 16 * 128, kBytes = 2 * kBox;
+  static constexpr int kBox = 16 * 128, kBoxes = kBack ? kSlabs * kPanelsB : 2, kBytes = kBoxes * kBox;
   static constexpr int kWidth = 128 / sizeof(Result), kHeld = kWidth / 2;  // a box's columns, and a lane's values of it
   const Problem& p;
+  const Results& out;
   const TensorMap &c, &slope;
-  unsigned start, box = start;  // the one to fill next
+  Barrier slopes_in;
+  unsigned start, box = start, lap = 0;  // box is the one to fill next
+
+  // pairs returns the address by which this lane moves values i to i+7, in stmatrix and ldmatrix.
+  __device__ unsigned pairs(int i) const { return box + swizzled(threadIdx.x % 16, 4 * i + threadIdx.x % 32 / 16 * 16); }
+
+  __device__ void request_slopes(int matrix, int top, int left) const {
+    if (!elect()) return;
+    await_stores<0>();
+    slopes_in.arrive_expecting(kBytes);
+#pragma unroll
+    for (int i = 0; i < kBoxes; i++) slope.load(start + i * kBox, slopes_in, left + i % kPanelsB * 64, top + i / kPanelsB * 64, matrix);
+  }
+
+  __device__ void read(float (&v)[kHeld]) const {
+#pragma unroll
+    for (int i = 0; i < kHeld; i += 8) {
+      unsigned held[4];
+      load_matrices<false>(held, __cvta_shared_to_generic(pairs(i)));
+#pragma unroll
+      for (int j = 0; j < 8; j++) v[i + j] = unpack<Result>(held[j / 2], j % 2);
+    }
+  }
 
   // fill stores a lane's values, which are in wgmma's order.
   __device__ void fill(const float (&v)[kHeld]) const {
@@ -36,7 +63,7 @@ struct Outbox {
     if constexpr (sizeof(Result) == 2) {
 #pragma unroll
       for (int i = 0; i < kHeld; i += 8)
-        store_matrices(box + swizzled(lane % 16, 4 * i + lane / 16 * 16), pack<Result>(v[i], v[i + 1]), pack<Result>(v[i + 2], v[i + 3]),
+        store_matrices(pairs(i), pack<Result>(v[i], v[i + 1]), pack<Result>(v[i + 2], v[i + 3]),
                        pack<Result>(v[i + 4], v[i + 5]), pack<Result>(v[i + 6], v[i + 7]));
     } else {
 #pragma unroll
@@ -49,13 +76,13 @@ struct Outbox {
   // post sends a box's worth of values to a place in an array.
   __device__ void post(const float (&v)[kHeld], const TensorMap& map, void* array, int matrix, int top, int left) {
     int lane = threadIdx.x % 32;
-    await_stores<1>();  // this box's last load has gone
+    await_stores<kBoxes - 1>();  // what was last in this box has gone
     __syncwarp();
     fill(v);
     if (C_ALIGNED) publish_shared();
     __syncwarp();
     if (C_ALIGNED) {
-      if (lane == 0) map.store(box, left, top, matrix), commit_stores();
+      if (elect()) map.store(box, left, top, matrix), commit_stores();
     } else {
       auto from = static_cast<const char*>(__cvta_shared_to_generic(box));
       Result* to = static_cast<Result*>(array) + (matrix * p.m + top) * p.n + left;
@@ -66,20 +93,22 @@ struct Outbox {
         for (int column = lane; column < lane + kWidth; column += 32)
           if (row < rows && column < columns) to[column] = *reinterpret_cast<const Result*>(from + swizzled(row, column * sizeof(Result)));
     }
-    box = box == start ? start + kBox : start;
+    box = box == start + kBytes - kBox ? start : box + kBox;
   }
 
-  // send activates and sends the warp's 16 rows.
-  template <int Count>
-  __device__ void send(const float (&sum)[Count], int matrix, int top, int left) {
+  // send activates and sends the warp's 16 rows of each slab. What lies past an edge is dropped on the way.
+  __device__ void send(const float (&sum)[kSlabs][TILE_N / 2], int matrix, int top, int left) {
+    if (kBack) slopes_in.wait(lap), lap ^= 1;
 #pragma unroll
-    for (int first = 0; first < Count; first += kHeld, left += kWidth) {
-      if (top >= int(p.m) || left >= int(p.n)) return;
-      float results[kHeld], slopes[kHeld];
+    for (int s = 0; s < kSlabs; s++)
 #pragma unroll
-      for (int i = 0; i < kHeld; i++) results[i] = activate(sum[first + i], slopes[i]);
-      post(results, c, p.c, matrix, top, left);
-      if (kActivation == kGELU && p.slope) post(slopes, slope, p.slope, matrix, top, left);
-    }
+      for (int first = 0; first < TILE_N / 2; first += kHeld) {
+        float results[kHeld], slopes[kHeld];
+        if constexpr (kBack) read(slopes);
+#pragma unroll
+        for (int i = 0; i < kHeld; i++) results[i] = activate(sum[s][first + i], slopes[i]);
+        post(results, c, out.c, matrix, top + 64 * s, left + 2 * first);
+        if (kActivation == kGELU && out.slope) post(slopes, slope, out.slope, matrix, top + 64 * s, left + 2 * first);
+      }
   }
 };

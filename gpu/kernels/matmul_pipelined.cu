@@ -17,7 +17,7 @@ constexpr int kWarpsAcross = TILE_N / (8 * kColumns);
 using FeedA = Feed<TILE_M, DEPTH, THREADS, A_ALONG_K, A_ALIGNED>;
 using FeedB = Feed<TILE_N, DEPTH, THREADS, B_ALONG_K, B_ALIGNED>;
 
-extern "C" __global__ void __launch_bounds__(THREADS, (kResults > 64 ? 256 : 512) / THREADS) matmul_pipelined(Problem p) {
+extern "C" __global__ void __launch_bounds__(THREADS, (kResults > 64 ? 256 : 512) / THREADS) matmul_pipelined(ReadOnly<Problem> p, Results out) {
   __shared__ __align__(16) FeedA::Stage as[2];
   __shared__ __align__(16) FeedB::Stage bs[2];
   Tile t = locate<TILE_M, TILE_N>(p, blockIdx.x);
@@ -48,5 +48,5 @@ extern "C" __global__ void __launch_bounds__(THREADS, (kResults > 64 ? 256 : 512
       factors = next;
     }
   }
-  patch.each([&](int row, int column, const Real* sums) { finish<4>(p, t, row, column, sums); });
+  patch.each([&](int row, int column, const Real* sums) { finish<4>(p, out, t, row, column, sums); });
 }

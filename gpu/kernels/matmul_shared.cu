@@ -5,7 +5,7 @@
 
 constexpr int kTile = 32;
 
-extern "C" __global__ void matmul_shared(Problem p) {
+extern "C" __global__ void matmul_shared(ReadOnly<Problem> p, Results out) {
   __shared__ Real as[kTile][kTile], bs[kTile][kTile];
   Tile t = locate<kTile, kTile>(p, blockIdx.x);
   int row = threadIdx.y, column = threadIdx.x;
@@ -19,5 +19,5 @@ extern "C" __global__ void matmul_shared(Problem p) {
     for (int k = 0; k < kTile; k++) sum = multiply_add(as[row][k], bs[k][column], sum);
     __syncthreads();  // everyone has read them before they are overwritten
   }
-  finish<1>(p, t, row, column, &sum);
+  finish<1>(p, out, t, row, column, &sum);
 }

@@ -20,10 +20,10 @@ union Space {
     FeedA::Stage a;
     FeedB::Stage b;
   };
-  Real sums[TILE_M][TILE_N];
+  Real sums[TILE_M + 1][TILE_N];  // the last row is for TOTALS
 };
 
-extern "C" __global__ void __launch_bounds__(THREADS) matmul_sliced(Problem p) {
+extern "C" __global__ void __launch_bounds__(THREADS) matmul_sliced(ReadOnly<Problem> p, Results out) {
   extern __shared__ __align__(16) Space spaces[];  // one for each warp
   Tile t = locate<TILE_M, TILE_N>(p, blockIdx.x);
   int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
@@ -37,6 +37,8 @@ extern "C" __global__ void __launch_bounds__(THREADS) matmul_sliced(Problem p) {
     if (done < t.depth) a.fetch(done, exist), b.fetch(done, exist);
   };
   fetch(warp * DEPTH);
+  bool totalling = TOTALS && t.top == 0;
+  Real total = 0;
   for (Index done = warp * DEPTH; done < t.depth; done += kWarps * DEPTH) {
     a.put(own.a), b.put(own.b);
     __syncwarp();
@@ -46,15 +48,21 @@ extern "C" __global__ void __launch_bounds__(THREADS) matmul_sliced(Problem p) {
       auto factors = patch.read(own.a[k], own.b[k]);
       patch.add(factors);
     }
+    if (totalling && lane < TILE_N)
+#pragma unroll
+      for (int k = 0; k < DEPTH; k++) total += own.b[k][lane];
     __syncwarp();
   }
 
   patch.each([&](int row, int column, const Real* s) { store(&own.sums[row][column], {s[0], s[1], s[2], s[3]}); });
+  if (totalling && lane < TILE_N) own.sums[TILE_M][lane] = total;
   __syncthreads();
-  for (int i = threadIdx.x; i < TILE_M * TILE_N; i += THREADS) {
+  for (int i = threadIdx.x; i < (TILE_M + totalling) * TILE_N; i += THREADS) {
+    int row = i / TILE_N, column = i % TILE_N;
     Real sum = 0;
 #pragma unroll
-    for (int w = 0; w < kWarps; w++) sum += spaces[w].sums[i / TILE_N][i % TILE_N];
-    finish<1>(p, t, i / TILE_N, i % TILE_N, &sum);
+    for (int w = 0; w < kWarps; w++) sum += spaces[w].sums[row][column];
+    finish<1>(p, out, t, row, column, &sum);
+    if (row == TILE_M && column < t.b.count) static_cast<Real*>(out.totals)[t.matrix * p.n + t.left + column] = sum;
   }
 }

@@ -19,7 +19,7 @@ __device__ void stage(Real (&to)[kDepth][kPadded], const Lines& from, Index done
   }
 }
 
-extern "C" __global__ void __launch_bounds__(kThreads) matmul_tiled(Problem p) {
+extern "C" __global__ void __launch_bounds__(kThreads) matmul_tiled(ReadOnly<Problem> p, Results out) {
   __shared__ __align__(16) Real as[kDepth][kPadded], bs[kDepth][kPadded];
   Tile t = locate<kTile, kTile>(p, blockIdx.x);
   int row = threadIdx.x / (kTile / kPatch) * kPatch, column = threadIdx.x % (kTile / kPatch) * kPatch;
@@ -41,5 +41,5 @@ extern "C" __global__ void __launch_bounds__(kThreads) matmul_tiled(Problem p) {
   }
 
 #pragma unroll
-  for (int i = 0; i < kPatch; i++) finish<kPatch>(p, t, row + i, column, sum[i]);
+  for (int i = 0; i < kPatch; i++) finish<kPatch>(p, out, t, row + i, column, sum[i]);
 }

@@ -16,39 +16,9 @@
 #define TURNS 0
 #define CLUSTER 2
 #endif
-#define MOST_TRIES 2000000
 #include "matmul_outbox.cuh"
+#include "matmul_totals.cuh"
 #include "wgmma.cuh"
-
-// A piece is 64 steps of K, which is one swizzled row, and is made of panels of 64 lines.
-constexpr int kDepth = 64, kPanel = 64 * kDepth * sizeof(T), kPanelsA = TILE_M / 64, kPanelsB = TILE_N / 64;
-constexpr int kStageBytes = (kPanelsA + kPanelsB) * kPanel;
-constexpr int kSharers = TURNS ? 1 : 2, kSlabs = kPanelsA / kSharers;  // consumers of a tile, and panels of A for each
-
-// Ring is a place in the ring of stages. A stage's `full` barrier counts its bytes in, and `empty` counts its readers out.
-struct Ring {
-  unsigned start, barriers, index = 0, lap = 0;
-  __device__ unsigned stage() const { return start + index * kStageBytes; }
-  __device__ Barrier full() const { return {barriers + 16 * index}; }
-  __device__ Barrier empty() const { return {barriers + 16 * index + 8}; }
-  __device__ void next() {
-    if (++index == STAGES) index = 0, lap ^= 1;
-  }
-  __device__ void skip(unsigned stages) { index += stages, lap ^= index / STAGES % 2, index %= STAGES; }
-};
-
-// Tiles is the tiles that this block takes.
-struct Tiles {
-  const Problem& p;
-  unsigned count, id = blockIdx.x / CLUSTER;
-  __device__ bool more(int ahead = 0) const { return id + ahead * (gridDim.x / CLUSTER) < count; }
-  __device__ void next() { id += gridDim.x / CLUSTER; }
-  __device__ Tile get() const {
-    Tile t = locate<TILE_M * CLUSTER, TILE_N>(p, id);
-    t.top += blockIdx.x % CLUSTER * TILE_M;
-    return t;
-  }
-};
 
 __device__ inline void produce(Tiles tiles, Ring ring, const TensorMap& a, const TensorMap& b) {
   for (; tiles.more(); tiles.next()) {
@@ -78,8 +48,7 @@ __device__ inline void produce(Tiles tiles, Ring ring, const TensorMap& a, const
 
 // multiply issues a tile's products, from the given panel of A on. It leaves the last piece's in flight, and returns the barrier
 // by which to release that.
-template <class Release>
-__device__ Barrier multiply(float (&sum)[kSlabs][TILE_N / 2], Ring& ring, int pieces, int panel, Release release) {
+__device__ inline Barrier multiply(float (&sum)[kSlabs][TILE_N / 2], Ring& ring, int pieces, int panel) {
   Barrier previous = ring.empty();
   for (int piece = 0; piece < pieces; piece++, ring.next()) {
     ring.full().wait(ring.lap);
@@ -92,16 +61,13 @@ __device__ Barrier multiply(float (&sum)[kSlabs][TILE_N / 2], Ring& ring, int pi
         wgmma<T, !A_ALONG_K, !B_ALONG_K>(sum[s], a + (s * kPanel + k * (A_ALONG_K ? 32 : 2048)) / 16, b + k * (B_ALONG_K ? 32 : 2048) / 16, true);
     wgmma_commit();
     wgmma_wait<1>();  // this piece stays in flight, so the tensor cores never run dry
-    if (piece > 0) release(previous);
+    if (piece > 0) ring.release(previous);
     previous = ring.empty();
   }
   return previous;
 }
 
 __device__ inline void consume(Tiles tiles, Ring ring, int consumer, Outbox outbox) {
-  auto release = [](Barrier empty) {  // every block that fills the stage must hear
-    if (threadIdx.x % 32 < CLUSTER) CLUSTER > 1 ? empty.arrive_in(threadIdx.x % 32) : empty.arrive();
-  };
   int panel = TURNS ? 0 : consumer * kSlabs;
   for (int turn = 0; tiles.more(); tiles.next(), turn++) {
     Tile t = tiles.get();
@@ -110,46 +76,53 @@ __device__ inline void consume(Tiles tiles, Ring ring, int consumer, Outbox outb
       ring.skip(pieces);
       continue;
     }
+    int top = t.top + 64 * panel + threadIdx.x / 32 % 4 * 16;  // of this warp's rows in its first slab
+    if (kBack) outbox.request_slopes(t.matrix, top, t.left);
     float sum[kSlabs][TILE_N / 2];
     start_at_bias(sum, tiles.p, t.left);
     if (TURNS && turn > 0) sync_threads(1 + consumer, 256);
-    Barrier last = multiply(sum, ring, pieces, panel, release);
+    Barrier last = multiply(sum, ring, pieces, panel);
     if (TURNS && tiles.more(1)) arrive_threads(2 - consumer, 256);
     wgmma_wait<0>();
-    release(last);
+    ring.release(last);
 #pragma unroll
-    for (int s = 0; s < kSlabs; s++) {
-      pin(sum[s]);
-      outbox.send(sum[s], t.matrix, t.top + 64 * (panel + s) + threadIdx.x / 32 % 4 * 16, t.left);
-    }
+    for (int s = 0; s < kSlabs; s++) pin(sum[s]);
+    outbox.send(sum, t.matrix, top, t.left);
   }
   await_stores<0>();
 }
 
-extern "C" __global__ void __launch_bounds__(384, 1)
 #if CLUSTER > 1
-    __cluster_dims__(CLUSTER)
+#define IN_CLUSTERS __cluster_dims__(CLUSTER)
+#else
+#define IN_CLUSTERS
 #endif
-        matmul_wgmma(const __grid_constant__ Problem p, unsigned count, const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
-                     const __grid_constant__ TensorMap c, const __grid_constant__ TensorMap slope) {
-  extern __shared__ __align__(1024) char memory[];  // the stages, then an outbox for each consumer warp, then the barriers
+
+extern "C" __global__ void __launch_bounds__(384, 1) IN_CLUSTERS
+    matmul_wgmma(__grid_constant__ ReadOnly<Problem> p, const __grid_constant__ Results out, unsigned count,  //
+                 __grid_constant__ ReadOnly<TensorMap> a, __grid_constant__ ReadOnly<TensorMap> b,            //
+                 const __grid_constant__ TensorMap c, const __grid_constant__ TensorMap slope) {
+  extern __shared__ __align__(1024) char memory[];  // the stages, an outbox for each consumer warp, and the barriers of both
   unsigned start = shared_address(memory), outboxes = start + STAGES * kStageBytes;
   Ring ring{start, outboxes + 8 * Outbox::kBytes};
+  auto slopes_in = [&](int warp) { return Barrier{ring.barriers + 16 * STAGES + 8 * warp}; };
   int warp = __shfl_sync(~0u, threadIdx.x / 32, 0);  // so that the compiler knows it to be the same in every lane
 
   if (warp == 0 && elect()) {
     a.prefetch(), b.prefetch();
-    for (Ring r = ring; r.lap == 0; r.next()) r.full().init(1), r.empty().init(4 * kSharers * CLUSTER);
+    for (Ring r = ring; r.lap == 0; r.next()) r.full().init(1), r.empty().init((4 * kSharers + (TOTALS ? kPanelsB : 0)) * CLUSTER);
+    for (int w = 0; w < 8 * kBack; w++) slopes_in(w).init(1);
     publish_barriers();
   }
   CLUSTER > 1 ? sync_cluster() : __syncthreads();
 
   if (warp < 4) {
-    give_registers<40>();
+    give_registers<TOTALS ? 72 : 40>();
     if (warp == 0 && elect()) produce({p, count}, ring, a, b);
+    if (TOTALS && warp > 0 && warp <= kPanelsB) total_columns({p, count}, ring, warp - 1, static_cast<float*>(out.totals));
   } else {
-    take_registers<232>();
-    consume({p, count}, ring, warp / 4 - 1, {p, c, slope, outboxes + (warp - 4) * Outbox::kBytes});
+    take_registers<TOTALS ? 216 : 232>();
+    consume({p, count}, ring, warp / 4 - 1, {p, out, c, slope, slopes_in(warp - 4), outboxes + (warp - 4) * Outbox::kBytes});
   }
   if (CLUSTER > 1) sync_cluster();  // a block must outlive its neighbour's arrivals at its barriers
 }

@@ -14,8 +14,8 @@ using namespace nvcuda::wmma;
 constexpr int kTile = 128, kDepth = 32, kThreads = 256, kRows = 2, kColumns = 4;
 
 // The toolkit has its own names for the two types, and for the two orders.
-__half native(Half);
-__nv_bfloat16 native(BFloat);
+__device__ __half native(Half);
+__device__ __nv_bfloat16 native(BFloat);
 using Native = decltype(native(T()));
 template <bool RowMajor>
 struct Order {
@@ -26,7 +26,7 @@ struct Order<false> {
   using Is = col_major;
 };
 
-extern "C" __global__ void __launch_bounds__(kThreads, 2) matmul_wmma(Problem p) {
+extern "C" __global__ void __launch_bounds__(kThreads, 2) matmul_wmma(ReadOnly<Problem> p, Results out) {
   __shared__ Piece<kTile, kDepth, A_ALONG_K> as;
   __shared__ Piece<kTile, kDepth, B_ALONG_K> bs;
   __shared__ __align__(32) float results[kThreads / 32][16][16];
@@ -68,7 +68,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, 2) matmul_wmma(Problem p)
 #pragma unroll 1
       for (int r = lane / 4; r < 16; r += 8) {
         auto run = *reinterpret_cast<Run<float, 4>*>(&results[warp][r][lane % 4 * 4]);
-        finish<4>(p, t, row + 16 * i + r, column + 16 * j + lane % 4 * 4, run.at);
+        finish<4>(p, out, t, row + 16 * i + r, column + 16 * j + lane % 4 * 4, run.at);
       }
       __syncwarp();
     }

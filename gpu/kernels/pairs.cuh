@@ -21,3 +21,12 @@ __device__ unsigned pack(float first, float second) {
   return T(first).bits | unsigned(T(second).bits) << 16;
 #endif
 }
+
+// unpack returns the first or the second of a pair.
+template <class T>
+__device__ float unpack(unsigned pair, bool second) {
+  if (kIsBFloat<T>) return __uint_as_float(second ? pair & 0xffff0000 : pair << 16);
+  Half half;
+  half.bits = second ? pair >> 16 : pair;
+  return half;
+}

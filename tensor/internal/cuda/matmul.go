@@ -26,11 +26,18 @@ func (b *Backend) multiply(p *graph.Product, choose func(problem) *plan) (err er
 	if p.Bias.Buffer != nil {
 		args.bias = Address(p.Bias, p.DType.Class())
 	}
-	if p.Slope.Buffer != nil {
-		args.slope = Address(p.Slope, p.Result)
+	if p.Activation > graph.GELU {
+		args.slopeIn = p.Slope.Ptr
+	} else if p.Slope != nil {
+		args.slopeOut = p.Slope.Ptr
 	}
-	plan := choose(problem{p.Batch, p.M, p.N, p.K, p.DType, p.Result, p.Activation, p.TF32, args.a.order, args.b.order})
-	args.share, args.splits = plan.share, plan.splits
+	plan := choose(problem{p.Batch, p.M, p.N, p.K, p.DType, p.Result, p.Activation, p.TF32, p.WantTotals, args.a.order, args.b.order})
+	if args.share = plan.share; plan.totals {
+		if p.Totals, err = b.Alloc(p.N * p.Result.Size()); err != nil {
+			return err
+		}
+		args.totals = p.Totals.Ptr
+	}
 
 	var borrowed []block
 	defer func() {
@@ -52,20 +59,26 @@ func (b *Backend) multiply(p *graph.Product, choose func(problem) *plan) (err er
 		return b.launchProduct(plan, &args)
 	}
 
-	results := p.Batch * p.M * p.N
-	shares, err := b.borrow(plan.splits * results * p.DType.Class().Size())
+	// Each share's results, and then each share's totals.
+	results, totals, size := p.Batch*p.M*p.N, flag(plan.totals)*p.N, p.DType.Class().Size()
+	shares, err := b.borrow(plan.splits * (results + totals) * size)
 	if err != nil {
 		return err
 	}
 	borrowed = append(borrowed, shares)
 	first := args
-	first.c, first.bias, first.slope = shares.ptr, 0, 0
+	first.c, first.bias, first.slopeIn, first.slopeOut = shares.ptr, 0, 0, 0
+	if plan.totals {
+		first.totals = shares.ptr + driver.Ptr(plan.splits*results*size)
+	}
 	if err := b.launchProduct(plan, &first); err != nil {
 		return err
 	}
-	args.a.start = shares.ptr
-	l := line(ceil(results/plan.width, threads), threads)
+	args.a.start, args.b.start = 0, 0
+	l := line(ceil((results+totals)/plan.width, threads), threads)
 	args.addTo(&l.Args)
+	l.Args.AddPtr(shares.ptr)
+	l.Args.AddBits(uint64(plan.splits), 4)
 	return b.launchRecipe(plan.finish, l)
 }
 
@@ -98,7 +111,7 @@ func (b *Backend) launchProduct(plan *plan, args *productArgs) error {
 // launchPersistent queues matmul_wgmma.cu.
 func (b *Backend) launchPersistent(plan *plan, args *productArgs, l driver.Launch) error {
 	l.Grid.X = min(plan.tiles, b.card().multiprocessors/plan.cluster) * plan.cluster
-	l.Args = driver.Args{Data: make([]byte, 0, 704), Offsets: make([]int, 0, 6)}
+	l.Args = driver.Args{Data: make([]byte, 0, 704), Offsets: make([]int, 0, 7)}
 	args.addTo(&l.Args)
 	l.Args.AddBits(uint64(plan.tiles), 4)
 	panels := func(o *operand, boxRows int) driver.Tiling {
@@ -116,10 +129,10 @@ func (b *Backend) launchPersistent(plan *plan, args *productArgs, l driver.Launc
 	outbox := func(start driver.Ptr) driver.Tiling {
 		return driver.Tiling{
 			Base: start, ElementSize: size, Rank: 3,
-			Sizes: [5]int{args.n, args.m, args.batches * args.splits}, Strides: [5]int{1, args.n, args.m * args.n}, Box: [5]int{128 / size, 16, 1},
+			Sizes: [5]int{args.n, args.m, args.batches * plan.splits}, Strides: [5]int{1, args.n, args.m * args.n}, Box: [5]int{128 / size, 16, 1},
 		}
 	}
-	for _, t := range [...]driver.Tiling{panels(&args.a, 64), panels(&args.b, 64/plan.cluster), outbox(args.c), outbox(args.slope)} {
+	for _, t := range [...]driver.Tiling{panels(&args.a, 64), panels(&args.b, 64/plan.cluster), outbox(args.c), outbox(args.slopeIn | args.slopeOut)} {
 		if t.Base == 0 || t.Strides[1]*t.ElementSize%16 != 0 {
 			l.Args.AddTensorMap(&driver.TensorMap{}) // the kernel does not use it
 		} else if err := b.addTensorMap(&l.Args, t); err != nil {

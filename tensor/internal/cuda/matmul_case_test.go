@@ -50,11 +50,11 @@ type placing struct {
 
 // productCase is one product, and how its operands lie.
 type productCase struct {
-	batch, m, n, k int
-	element        graph.DType
-	a, b           placing
-	widen, bias    bool
-	activation     graph.Activation
+	batch, m, n, k      int
+	element             graph.DType
+	a, b                placing
+	widen, bias, totals bool
+	activation          graph.Activation
 }
 
 // randomMatrices uploads a batch of matrices, with NaN in every gap, and returns their elements in row-major order.
@@ -112,7 +112,7 @@ func (c productCase) check(t *testing.T, b *Backend, v variant) {
 	t.Helper()
 	p := &graph.Product{DType: c.element, Batch: c.batch, M: c.m, N: c.n, K: c.k}
 	p.Result, p.Activation, p.TF32 = c.element, c.activation, v.rung == mma && c.element == graph.Float32
-	if c.widen {
+	if p.WantTotals = c.totals; c.widen {
 		p.Result = c.element.Class()
 	}
 	var x, y, slopes []float64
@@ -124,9 +124,11 @@ func (c productCase) check(t *testing.T, b *Backend, v variant) {
 	}
 	poison := bytes.Repeat([]byte{0xff}, c.batch*c.m*c.n*p.Result.Size()) // NaN in every float type
 	if p.C = uploaded(t, b, poison); c.activation == graph.GELU {
-		p.Slope.Buffer = uploaded(t, b, poison)
+		p.Slope = uploaded(t, b, poison)
 	} else if c.activation > graph.GELU {
-		p.Slope, slopes = randomMatrices(t, b, p.Result, c.batch, c.m, c.n, placing{})
+		var l graph.Layout
+		l, slopes = randomMatrices(t, b, p.Result, c.batch, c.m, c.n, placing{})
+		p.Slope = l.Buffer
 	}
 	var err error
 	if v.rung == "" {
@@ -137,7 +139,7 @@ func (c productCase) check(t *testing.T, b *Backend, v variant) {
 	download := func(buffer *graph.Buffer) []float64 {
 		var data []byte
 		if err == nil {
-			data, err = b.Read(buffer, 0, len(poison))
+			data, err = b.Read(buffer, 0, buffer.Bytes)
 		}
 		if err != nil {
 			t.Fatalf("%+v on %+v: %v", c, v, err)
@@ -146,7 +148,7 @@ func (c productCase) check(t *testing.T, b *Backend, v variant) {
 	}
 	got := download(p.C)
 	if c.activation == graph.GELU {
-		slopes = download(p.Slope.Buffer)
+		slopes = download(p.Slope)
 	}
 
 	// A result may be off by its own rounding, and by a few of each term's.
@@ -154,6 +156,19 @@ func (c productCase) check(t *testing.T, b *Backend, v variant) {
 	each := 16 * epsilon[c.element.Class()]
 	if p.TF32 {
 		each = 0x1p-10
+	}
+	if p.Totals != nil {
+		for j, got := range download(p.Totals) {
+			want := 0.0
+			for k := range c.k {
+				want += y[k*c.n+j]
+			}
+			if !(math.Abs(got-want) <= each*float64(c.k)) {
+				t.Fatalf("%+v on %+v: total %d is %v, want %v", c, v, j, got, want)
+			}
+		}
+	} else if c.totals && v.rung == sliced {
+		t.Errorf("%+v on %+v: no totals", c, v)
 	}
 	for i := range got {
 		row, column := x[i/c.n*c.k:][:c.k], y[i/(c.m*c.n)*c.k*c.n+i%c.n:]

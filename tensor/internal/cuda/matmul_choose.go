@@ -21,8 +21,7 @@ func (b *Backend) card() card {
 var anything = variant{rung: tiled, tileM: 64, tileN: 64, threads: 256, depth: 16}
 
 func onHopper(tileM, tileN, cluster int, turns bool) variant {
-	const forStages = 194 << 10 // of a block's 227 KiB
-	return variant{rung: wgmma, tileM: tileM, tileN: tileN, threads: 384, depth: 64, stages: forStages / ((tileM + tileN) * 128), cluster: cluster, turns: turns}
+	return variant{rung: wgmma, tileM: tileM, tileN: tileN, threads: 384, depth: 64, cluster: cluster, turns: turns}
 }
 
 func (c card) choose(q problem) variant {

@@ -38,6 +38,7 @@ type plan struct {
 	variant
 	share, tiles int         // steps of K in a share, and tiles in all
 	stored       graph.DType // by main
+	totals       bool        // it gives those that the problem wants
 	main, finish Recipe
 	width        int // results for each of finish's threads
 }
@@ -69,8 +70,9 @@ func (v variant) plan(q problem) *plan {
 	p.share = ceil(ceil(q.k, v.depth), max(v.splits, 1)) * v.depth
 	p.splits = ceil(q.k, p.share)
 	p.tiles = v.countTiles(q) * p.splits
+	p.totals = q.totals && (v.rung == sliced || v.rung == wgmma && v.tileN <= 192 && !q.b.alongK)
 
-	defines := fmt.Sprint("ACTIVATION=", q.activation)
+	defines := fmt.Sprintf("ACTIVATION=%d TOTALS=%d", q.activation, flag(p.totals))
 	if q.result != q.element {
 		defines += " RESULT=REAL"
 	}
@@ -79,8 +81,11 @@ func (v variant) plan(q problem) *plan {
 			p.width = 4
 		}
 		p.finish = Recipe{Name: "matmul_finish", Element: q.element, Defines: fmt.Sprintf("%s WIDTH=%d", defines, p.width)}
-		p.stored = q.element.Class()
-		defines = "RESULT=REAL"
+		p.stored, q.activation = q.element.Class(), graph.NoActivation
+		defines = fmt.Sprint("RESULT=REAL TOTALS=", flag(p.totals))
+	}
+	if v.rung == wgmma {
+		v.stages = (227<<10 - v.outboxBytes(q.activation)) / v.stageBytes() // as many as fit
 	}
 	defines += fmt.Sprintf(" A_ALONG_K=%d B_ALONG_K=%d TILE_M=%d TILE_N=%d THREADS=%d DEPTH=%d STAGES=%d",
 		flag(q.a.alongK), flag(q.b.alongK), v.tileM, v.tileN, v.threads, v.depth, v.stages)
@@ -99,7 +104,7 @@ func (v variant) sharedBytes(q problem) int {
 	size := q.element.Size()
 	switch v.rung {
 	case sliced:
-		return v.threads / 32 * max(v.depth*(v.tileM+v.tileN+8), v.tileM*v.tileN) * q.element.Class().Size()
+		return v.threads / 32 * max(v.depth*(v.tileM+v.tileN+8), (v.tileM+1)*v.tileN) * q.element.Class().Size()
 	case mma:
 		piece := func(lines int, o order) int { // matmul_piece.cuh
 			if o.alongK {
@@ -109,8 +114,17 @@ func (v variant) sharedBytes(q problem) int {
 		}
 		return v.stages * (piece(v.tileM, q.a) + piece(v.tileN, q.b)) * size
 	case wgmma:
-		const outboxes, barriers = 8 * 4096, 16
-		return v.stages*((v.tileM+v.tileN)*v.depth*size+barriers) + outboxes
+		return v.stages*v.stageBytes() + v.outboxBytes(q.activation)
 	}
 	return 0
+}
+
+// These two are for wgmma, and count the barriers too.
+func (v variant) stageBytes() int { return (v.tileM+v.tileN)*128 + 16 }
+
+func (v variant) outboxBytes(a graph.Activation) int {
+	if a > graph.GELU {
+		return (1+flag(v.turns))*v.tileM*v.tileN*2 + 64
+	}
+	return 32<<10 + 64
 }

@@ -12,7 +12,7 @@ type problem struct {
 	batch, m, n, k  int
 	element, result graph.DType
 	activation      graph.Activation
-	tf32            bool
+	tf32, totals    bool
 	a, b            order
 }
 
@@ -62,23 +62,24 @@ func (o *operand) classify(p *graph.Product) {
 	o.whole = o.aligned && length%max(vector, 4) == 0
 }
 
-// productArgs is matmul.cuh's Problem.
+// productArgs is matmul.cuh's Problem and Results.
 type productArgs struct {
-	m, n, k, share  int
-	batches, splits int
-	a, b            operand
-	c, bias, slope  driver.Ptr
+	batches, m, n, k, share int
+	a, b                    operand
+	bias, slopeIn           driver.Ptr
+	c, slopeOut, totals     driver.Ptr
 }
 
 func (p *productArgs) addTo(args *driver.Args) {
-	var space [16 * 8]byte
-	packed := space[:0]
-	for _, word := range [...]int{
-		p.m, p.n, p.k, p.share, p.batches | p.splits<<32,
-		int(p.a.start), p.a.batch, p.a.line, p.a.k, int(p.b.start), p.b.batch, p.b.line, p.b.k,
-		int(p.c), int(p.bias), int(p.slope),
-	} {
-		packed = binary.LittleEndian.AppendUint64(packed, uint64(word))
+	add := func(words ...int) {
+		var space [16 * 8]byte
+		packed := space[:0]
+		for _, word := range words {
+			packed = binary.LittleEndian.AppendUint64(packed, uint64(word))
+		}
+		args.Add(packed, 8)
 	}
-	args.Add(packed, 8)
+	add(p.batches, p.m, p.n, p.k, p.share, int(p.a.start), p.a.batch, p.a.line, p.a.k, int(p.b.start), p.b.batch, p.b.line, p.b.k,
+		int(p.bias), int(p.slopeIn))
+	add(int(p.c), int(p.slopeOut), int(p.totals))
 }

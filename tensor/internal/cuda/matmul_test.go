@@ -34,9 +34,12 @@ func TestEveryRungOnRaggedShapes(t *testing.T) {
 				{batch: 1, m: 136, n: 264, k: 88, bias: true, activation: graph.GELU},
 				{batch: 2, m: 131, n: 37, k: 71, a: placing{transposed: true, offset: 1}, b: placing{transposed: true, gap: 1}, widen: true},
 				{batch: 3, m: 24, n: 40, k: 200, a: placing{transposed: true, gap: 8}, b: placing{broadcast: true}, bias: true, activation: graph.ReLU},
-				{batch: 1, m: 3, n: 133, k: 8, b: placing{transposed: true}},
+				{batch: 1, m: 3, n: 136, k: 8, b: placing{transposed: true}, activation: graph.BackReLU},
+				{batch: 1, m: 200, n: 200, k: 136, a: placing{transposed: true}, widen: true, totals: true},
+				{batch: 1, m: 40, n: 72, k: 264, a: placing{transposed: true}, widen: true, totals: true},
+				{batch: 1, m: 140, n: 200, k: 24, b: placing{transposed: true}, activation: graph.BackGELU},
 			} {
-				c.element, v.splits = elements[i%len(elements)], []int{1, 1, 3, 1}[i]
+				c.element, v.splits = elements[i%len(elements)], []int{1, 1, 3, 1, 1, 2, 1}[i]
 				if c.element == graph.Int64 && c.activation == graph.GELU {
 					continue
 				}
