@@ -26,6 +26,7 @@ type workload struct {
 var workloads = slices.Concat(
 	basics,
 	quantitative,
+	products,
 	training,
 	networks,
 	attention,

@@ -81,7 +81,7 @@ func randomMatrices(t *testing.T, b *Backend, d graph.DType, batch, rows, column
 	}
 	stored := make([]byte, len(memory)*d.Size())
 	cpu.Convert(unsafe.Pointer(&stored[0]), d, unsafe.Pointer(&memory[0]), graph.Float64, len(memory))
-	l.Buffer = uploaded(t, b, stored)
+	l.Buffer = onDevice(t, b, stored)
 	memory = asFloat64s(stored, d)
 	for i := range values {
 		values[i] = memory[at(i)]
@@ -89,7 +89,7 @@ func randomMatrices(t *testing.T, b *Backend, d graph.DType, batch, rows, column
 	return l, values
 }
 
-func uploaded(t *testing.T, b *Backend, data []byte) *graph.Buffer {
+func onDevice(t *testing.T, b *Backend, data []byte) *graph.Buffer {
 	t.Helper()
 	buffer, err := b.Alloc(len(data))
 	if err == nil {
@@ -123,8 +123,8 @@ func (c productCase) check(t *testing.T, b *Backend, v variant) {
 		p.Bias, bias = randomMatrices(t, b, c.element.Class(), 1, 1, c.n, placing{offset: 1})
 	}
 	poison := bytes.Repeat([]byte{0xff}, c.batch*c.m*c.n*p.Result.Size()) // NaN in every float type
-	if p.C = uploaded(t, b, poison); c.activation == graph.GELU {
-		p.Slope = uploaded(t, b, poison)
+	if p.C = onDevice(t, b, poison); c.activation == graph.GELU {
+		p.Slope = onDevice(t, b, poison)
 	} else if c.activation > graph.GELU {
 		var l graph.Layout
 		l, slopes = randomMatrices(t, b, p.Result, c.batch, c.m, c.n, placing{})

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -18,18 +19,117 @@ func (b *Backend) card() card {
 	return card{capability: 10*p.Major + p.Minor, multiprocessors: p.Multiprocessors, hopper: b.hopper()}
 }
 
-var anything = variant{rung: tiled, tileM: 64, tileN: 64, threads: 256, depth: 16}
+// candidate is a variant with what it costs a multiprocessor, in cycles: for each piece of a tile, and for the tile besides.
+// The figures are fitted to an H100's times. Other cards differ, but seldom in which candidate wins.
+type candidate struct {
+	variant
+	piece, tile int
+}
 
 func onHopper(tileM, tileN, cluster int, turns bool) variant {
 	return variant{rung: wgmma, tileM: tileM, tileN: tileN, threads: 384, depth: 64, cluster: cluster, turns: turns}
 }
 
-func (c card) choose(q problem) variant {
-	switch {
-	case max(q.m*q.batch, q.n*q.batch, q.k) > math.MaxInt32/2 || q.element == graph.Int64:
-		return anything
-	case q.element.IsHalf() && c.hopper:
-		return onHopper(128, 128, 1, true)
+func portable(r rung, tileM, tileN, threads, depth, stages int) variant {
+	return variant{rung: r, tileM: tileM, tileN: tileN, threads: threads, depth: depth, stages: stages}
+}
+
+var (
+	anything = portable(tiled, 64, 64, 256, 16, 0)
+
+	forWgmma = []candidate{
+		{onHopper(128, 256, 2, false), 1170, 3000},
+		{onHopper(128, 192, 1, false), 900, 2600},
+		{onHopper(128, 128, 1, true), 700, 500},
+		{onHopper(64, 128, 1, true), 480, 400},
+		{onHopper(64, 64, 1, true), 330, 300},
 	}
-	return anything
+	forMma = []candidate{
+		{portable(mma, 128, 128, 128, 32, 4), 800, 3000},
+		{portable(mma, 64, 64, 128, 32, 4), 350, 1000},
+	}
+	forTF32 = []candidate{
+		{portable(mma, 128, 128, 128, 16, 4), 800, 3000},
+		{portable(mma, 64, 64, 128, 16, 4), 350, 1000},
+	}
+	forWmma      = []candidate{{portable(wmma, 128, 128, 256, 32, 0), 1500, 4000}}
+	forDoubleMma = []candidate{
+		{portable(mma, 128, 64, 128, 16, 3), 1150, 3000},
+		{portable(mma, 64, 64, 128, 16, 3), 700, 1500},
+	}
+	forFloat = []candidate{
+		{portable(pipelined, 256, 128, 256, 8, 0), 2350, 8000},
+		{portable(pipelined, 128, 128, 256, 8, 0), 1270, 4000},
+		{portable(pipelined, 64, 64, 128, 16, 0), 750, 1500},
+		{portable(sliced, 32, 32, 256, 16, 0), 300, 1500},
+		{portable(sliced, 32, 16, 256, 16, 0), 210, 1200},
+	}
+	forDouble = []candidate{{anything, 1700, 1000}, {portable(sliced, 32, 16, 256, 8, 0), 210, 1200}}
+)
+
+// candidates lists the variants that can do a problem on the card.
+func (c card) candidates(q problem) []candidate {
+	switch {
+	case q.element == graph.Int64 || max(q.m*q.batch, q.n*q.batch, q.k) > math.MaxInt32/2: // the others count in 32 bits
+		return []candidate{{anything, 1700, 1000}}
+	case q.element == graph.Float64 && (c.capability == 80 || c.capability == 90 || c.capability == 100): // elsewhere float64 is token
+		return slices.Concat(forDoubleMma, forDouble[1:])
+	case q.element == graph.Float64:
+		return forDouble
+	case q.element == graph.Float32 && q.tf32 && c.capability >= 80:
+		return forTF32
+	case q.element == graph.Float32 || q.element == graph.BFloat16 && c.capability < 80:
+		return forFloat
+	}
+	tensorCores := forWmma
+	if c.hopper && (q.activation <= graph.GELU || q.n%8 == 0) { // slopes come by TMA
+		tensorCores = forWgmma
+	} else if c.capability >= 80 {
+		tensorCores = forMma
+	}
+	return slices.Concat(tensorCores, forFloat[len(forFloat)-1:]) // which needs no padding
+}
+
+// What another kernel costs in cycles, and how many bytes a multiprocessor moves in a cycle.
+const launchCycles, bytesPerCycle = 4000, 16
+
+// choose returns the variant, and the split of K, that should finish first. It depends on nothing but the problem and the
+// card, so neither do the last bits of a result.
+func (c card) choose(q problem) (best variant) {
+	least := math.MaxInt
+	for _, each := range c.candidates(q) {
+		if each.rung == wgmma && q.activation > graph.GELU && each.tileN > 128 {
+			continue // the slopes would leave too few stages
+		}
+		places, tiles := c.multiprocessors/max(each.cluster, 1), each.countTiles(q)
+		for _, splits := range []int{1, places / tiles, places / tiles / 2, 2 * places / tiles} {
+			if each.splits = max(splits, 1); each.splits > 1 && q.k < 4*each.splits*each.depth {
+				continue
+			}
+			if cycles := c.estimate(q, each, ceil(tiles*each.splits, places)); cycles < least {
+				best, least = each.variant, cycles
+			}
+		}
+	}
+	return best
+}
+
+// estimate returns the cycles of the busiest multiprocessor, which takes so many tiles.
+func (c card) estimate(q problem, v candidate, tiles int) int {
+	pass := func(bytes int) int { return launchCycles + bytes/(bytesPerCycle*c.multiprocessors) }
+	size := q.element.Size()
+	cycles := tiles * (ceil(ceil(q.k, v.depth), v.splits)*v.piece + v.tile)
+	if v.splits > 1 {
+		cycles += pass(v.splits * q.batch * q.m * q.n * q.element.Class().Size())
+	}
+	if !v.takes(q.a) {
+		cycles += pass(2 * q.batch * q.m * q.k * size)
+	}
+	if !v.takes(q.b) {
+		cycles += pass(2 * q.batch * q.n * q.k * size)
+	}
+	if q.totals && !v.gives(q) {
+		cycles += pass(q.n * q.k * size)
+	}
+	return cycles
 }

@@ -54,6 +54,11 @@ func (v variant) takes(o order) bool {
 	return true
 }
 
+// gives reports whether the rung can total B's columns on the way.
+func (v variant) gives(q problem) bool {
+	return v.rung == sliced || v.rung == wgmma && v.tileN <= 192 && !q.b.alongK
+}
+
 func (v variant) countTiles(q problem) int {
 	return q.batch * ceil(q.m, v.tileM*max(v.cluster, 1)) * ceil(q.n, v.tileN)
 }
@@ -70,7 +75,7 @@ func (v variant) plan(q problem) *plan {
 	p.share = ceil(ceil(q.k, v.depth), max(v.splits, 1)) * v.depth
 	p.splits = ceil(q.k, p.share)
 	p.tiles = v.countTiles(q) * p.splits
-	p.totals = q.totals && (v.rung == sliced || v.rung == wgmma && v.tileN <= 192 && !q.b.alongK)
+	p.totals = q.totals && v.gives(q)
 
 	defines := fmt.Sprintf("ACTIVATION=%d TOTALS=%d", q.activation, flag(p.totals))
 	if q.result != q.element {
