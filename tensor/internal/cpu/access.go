@@ -98,7 +98,7 @@ func (m *machine) landed(s *step, n int) {
 
 func (m *machine) load(s *step, at span) {
 	n, size := at.rows*at.length, s.size
-	if p := m.inPlace(s, at); p != nil && uintptr(p)+uintptr(roundUp(n, simd.Granule)*size) <= s.end {
+	if p := m.inPlace(s, at); p != nil && uintptr(p)+uintptr(roundUp(n*size, line)) <= s.end {
 		if s.narrow {
 			change(s.value, s.DType.Class(), p, s.DType, n)
 		} else {

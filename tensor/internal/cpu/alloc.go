@@ -8,7 +8,6 @@ import (
 
 	"github.com/pbnjay/memory"
 
-	"github.com/weft/weft/tensor/internal/cpu/simd"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
@@ -21,7 +20,8 @@ var totalMemory = sync.OnceValue(memory.TotalMemory)
 // run every few results and take half the time. With more than this, memory leaves the cache before it is used again.
 var ballast = sync.OnceValue(func() []byte { return make([]byte, 8<<20) })
 
-// Alloc refuses a size that cannot fit, since Go would end the process.
+// Alloc leaves room to the end of a line for a vector loop. It refuses a size that cannot fit, since Go would end the
+// process.
 func (Backend) Alloc(bytes int) (*graph.Buffer, error) {
 	ballast()
 	if bytes <= line {
@@ -35,7 +35,7 @@ func (Backend) Alloc(bytes int) (*graph.Buffer, error) {
 	if total := totalMemory(); total > 0 && uint64(bytes) > total {
 		return nil, fmt.Errorf("out of memory: %d bytes are needed and this machine has %d", bytes, total)
 	}
-	return &graph.Buffer{Bytes: bytes, Host: uncleared(roundUp(bytes, 8*simd.Granule))[:bytes]}, nil
+	return &graph.Buffer{Bytes: bytes, Host: uncleared(roundUp(bytes, line))[:bytes]}, nil
 }
 
 // uncleared returns memory from Go's heap as it was last left. Clearing it would take as long as most kernels do, and

@@ -14,6 +14,7 @@ type Backend struct{}
 
 // The optional kernels that it has.
 var _ interface {
+	graph.Applier
 	graph.Softmaxer
 	graph.Normer
 	graph.Attender
@@ -41,15 +42,13 @@ func (Backend) Synchronize() error { return nil }
 // Run runs a fused kernel.
 func (Backend) Run(k *graph.Kernel) error {
 	evidence.Note(label())
-	switch {
-	case k.Mode == graph.FoldInner:
+	switch k.Mode {
+	case graph.FoldInner:
 		return foldRows(k)
-	case k.Mode == graph.FoldOuter:
+	case graph.FoldOuter:
 		return foldColumns(k)
-	case k.Mode == graph.MapTiles:
+	case graph.MapTiles:
 		return mapTiles(k)
-	case runAlone(k):
-		return nil
 	}
 	return mapRows(k)
 }

@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"context"
-
 	"github.com/weft/weft/tensor/internal/cpu/simd"
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -30,8 +28,10 @@ func (g grid) block(i int) (row, part, height, length int) {
 	default:
 		row, part = i/g.parts, i%g.parts
 	}
-	return row, part, min(g.together, g.rows-row), min(block, g.width-part*block)
+	return row, part, min(g.together, g.rows-row), g.length(part)
 }
+
+func (g grid) length(part int) int { return min(block, g.width-part*block) }
 
 func (g grid) span(row, part, height, length int) span {
 	return span{row*g.width + part*block, 1, height * length}
@@ -41,9 +41,7 @@ func (g grid) span(row, part, height, length int) span {
 func mapRows(k *graph.Kernel) error {
 	total, width := graph.Count(k.Sizes), last(k.Sizes)
 	if total <= block && len(k.Carries) == 0 {
-		m := newMachine(context.Background(), k)
-		m.run(span{0, 1, total})
-		m.release()
+		alone(k, func(m *machine, _ int) { m.run(span{0, 1, total}) })
 		return nil
 	}
 	if len(k.Carries) > 0 {
@@ -60,21 +58,21 @@ func mapRows(k *graph.Kernel) error {
 	})
 }
 
-// mapTiles runs a kernel in which some load follows memory down the columns. Its blocks are as square as they can be,
-// and so are its tasks, so that both ways use every line and page that they fetch.
+// mapTiles runs a kernel in which some load follows memory down the columns. Its blocks are rectangles, and so are its
+// tasks, so that both ways use the lines and pages that they fetch.
 func mapTiles(k *graph.Kernel) error {
-	const side, group = 32, 4
+	const side, tall, wide = 16, 8, 4 // a block's rows, and a task's blocks
 	total, height, width := graph.Count(k.Sizes), k.Sizes[k.Rank-2], last(k.Sizes)
-	if width <= 2*side || height*width <= block {
+	if width <= block/side || height*width <= block {
 		return mapRows(k)
 	}
 	rows := min(height, side)
 	length := block / rows &^ (simd.Granule - 1)
-	down, across := ceil(height, group*rows), ceil(width, group*length)
-	return inBlocks(k, total/(height*width)*down*across, min(height, group*rows)*min(width, group*length), func(m *machine, i int) {
-		first, top, left := i/(down*across)*height*width, i/across%down*group*rows, i%across*group*length
-		for row := top; row < min(top+group*rows, height); row += rows {
-			for column := left; column < min(left+group*length, width); column += length {
+	down, across := ceil(height, tall*rows), ceil(width, wide*length)
+	return inBlocks(k, total/(height*width)*down*across, min(height, tall*rows)*min(width, wide*length), func(m *machine, i int) {
+		first, top, left := i/(down*across)*height*width, i/across%down*tall*rows, i%across*wide*length
+		for row := top; row < min(top+tall*rows, height); row += rows {
+			for column := left; column < min(left+wide*length, width); column += length {
 				m.run(span{first + row*width + column, min(rows, height-row), min(length, width-column)})
 			}
 		}

@@ -112,7 +112,7 @@ func convert(z unsafe.Pointer, to graph.DType, a unsafe.Pointer, from graph.DTyp
 	}
 }
 
-var converters = sync.Pool{New: func() any { return new([3]register) }}
+var registers = sync.Pool{New: func() any { return new([3]register) }}
 
 // Convert turns n elements of one type into elements of another, as a cast in a kernel would.
 func Convert(dst unsafe.Pointer, to graph.DType, src unsafe.Pointer, from graph.DType, n int) {
@@ -125,8 +125,8 @@ func Convert(dst unsafe.Pointer, to graph.DType, src unsafe.Pointer, from graph.
 	for start := 0; start < done; start += taskSize { // the collector cannot interrupt assembly
 		change(unsafe.Add(dst, start*to.Size()), to, unsafe.Add(src, start*from.Size()), from, min(taskSize, done-start))
 	}
-	r := converters.Get().(*[3]register)
-	defer converters.Put(r)
+	r := registers.Get().(*[3]register)
+	defer registers.Put(r)
 	a, z, spare := unsafe.Pointer(&r[0]), unsafe.Pointer(&r[1]), unsafe.Pointer(&r[2])
 	for ; done < n; done += block {
 		run := min(block, n-done)

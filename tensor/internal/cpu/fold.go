@@ -109,34 +109,38 @@ func foldRows(k *graph.Kernel) error {
 	return err
 }
 
-// foldColumns gives a total for each column. A piece of the work is a band of rows by at most a block of columns. Its
-// blocks are added in turn, and then the rows of that sum.
+// foldColumns gives a total for each column. A piece of the work is a band of rows by a few blocks of columns, since
+// memory is read fastest in long runs. Its blocks are added in turn, and then the rows of that sum.
 func foldColumns(k *graph.Kernel) error {
 	g := outerByInner(k)
-	inTurn := min(max(g.blocks()/64, 16), 64)
-	bands := ceil(g.rows, g.together*inTurn)
+	inTurn, wide := min(max(g.blocks()/64, 16), 64), min(g.parts, max(1, g.blocks()/1024), 8)
+	bands, strips := ceil(g.rows, g.together*inTurn), ceil(g.parts, wide)
 	fs := foldsOf(k, g.width, bands)
-	err := inBlocks(k, bands*g.parts, inTurn*block, func(m *machine, piece int) {
-		band, part := piece/g.parts, piece%g.parts
-		first, length, sums := band*inTurn*g.together, min(block, g.width-part*block), m.used
-		for row := first; row < min(first+inTurn*g.together, g.rows); row += g.together {
-			at := g.span(row, part, min(g.together, g.rows-row), length)
-			m.run(at)
-			for i := range fs {
-				f, next := &fs[i], m.steps[fs[i].value].value
-				if row == first {
-					f.copy(unsafe.Pointer(m.fresh()), next, at.length)
-				} else {
-					sum := unsafe.Pointer(m.pool[sums+i])
-					f.within(at.length, f.size, sum, sum, next)
+	err := inBlocks(k, bands*strips, inTurn*block, func(m *machine, piece int) {
+		band, left := piece/strips, piece%strips*wide
+		top, right, used := band*inTurn*g.together, min(left+wide, g.parts), m.used
+		sum := func(part, i int) unsafe.Pointer { return unsafe.Pointer(m.pool[used+(part-left)*len(fs)+i]) }
+		for row := top; row < min(top+inTurn*g.together, g.rows); row += g.together {
+			for part := left; part < right; part++ {
+				at := g.span(row, part, min(g.together, g.rows-row), g.length(part))
+				m.run(at)
+				for i := range fs {
+					if f, next := &fs[i], m.steps[fs[i].value].value; row == top {
+						f.copy(unsafe.Pointer(m.fresh()), next, at.length)
+					} else {
+						f.within(at.length, f.size, sum(part, i), sum(part, i), next)
+					}
 				}
 			}
 		}
-		for i := range fs {
-			f, sum := &fs[i], unsafe.Pointer(m.pool[sums+i])
-			f.copy(f.at(f.partials, band*g.width+part*block), f.halve(sum, sum, min(g.together, g.rows-first), length), length)
+		for part := left; part < right; part++ {
+			for i := range fs {
+				f := &fs[i]
+				total := f.halve(sum(part, i), sum(part, i), min(g.together, g.rows-top), g.length(part))
+				f.copy(f.at(f.partials, band*g.width+part*block), total, g.length(part))
+			}
 		}
-		m.used = sums
+		m.used = used
 	})
 	for i := range fs {
 		f := &fs[i]

@@ -97,8 +97,20 @@ func cost(k *graph.Kernel) int {
 	return int(min(float64(graph.Count(k.Sizes))*float64(sixteenths)/16*float64(max(k.Steps, 1)), math.MaxInt32))
 }
 
+// alone does a kernel that is one piece.
+func alone(k *graph.Kernel, do func(m *machine, piece int)) {
+	m := newMachine(context.Background(), k)
+	m.lastPiece = 0
+	do(m, 0)
+	m.release()
+}
+
 // inBlocks shares a kernel's numbered pieces, each of about so many elements, among the cores, with a machine for each.
 func inBlocks(k *graph.Kernel, pieces, size int, do func(m *machine, piece int)) error {
+	if pieces == 1 && len(k.Carries) == 0 {
+		alone(k, do)
+		return nil
+	}
 	work := cost(k)
 	stop, each := interruptible(work), max(1, min(taskSize/size, pieces/(4*workers(work))))
 	shareUntil(stop, ceil(pieces, each), work, func(next func() (int, bool)) {

@@ -14,6 +14,11 @@ const (
 // Eval computes and stores the nodes. Those that share a backend and an index space share a kernel, and with it
 // their loads and their common subexpressions.
 func Eval(nodes ...*Node) error {
+	if len(nodes) == 1 {
+		if done, err := applyAlone(nodes[0]); done {
+			return err
+		}
+	}
 	batches, views := make([]*batch, 0, 8), make([]*Node, 0, 8)
 	var walk uint64
 	if len(nodes) > 1 {

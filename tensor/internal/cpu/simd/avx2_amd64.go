@@ -44,7 +44,9 @@ func avx2() *Set {
 	s.op("Ge")[graph.Float64] = avx2GeFloat64
 	s.op("Where")[graph.Float64] = avx2WhereFloat64
 	s.op("Div")[graph.Float32] = avx2DivFloat32
+	s.op("sortKey")[graph.Float32] = avx2SortKeyFloat32
 	s.op("Div")[graph.Float64] = avx2DivFloat64
+	s.op("sortKey")[graph.Float64] = avx2SortKeyFloat64
 	s.op("Neg")[graph.Float32] = avx2NegFloat32
 	s.op("Neg")[graph.Float64] = avx2NegFloat64
 	s.op("Abs")[graph.Float32] = avx2AbsFloat32
@@ -144,6 +146,7 @@ func avx2() *Set {
 	s.op("Erf")[graph.Float32] = avx2ErfFloat32
 	s.op("Erf")[graph.Float64] = avx2ErfFloat64
 	s.philox = avx2Philox
+	s.broken = avx2Broken
 	s.uniform[graph.Float32] = avx2UniformFloat32
 	s.normal[graph.Float32] = avx2NormalFloat32
 	s.uniform[graph.Float64] = avx2UniformFloat64
@@ -237,7 +240,9 @@ func avx2LeFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, 
 func avx2GeFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2WhereFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2DivFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx2SortKeyFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2DivFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx2SortKeyFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2NegFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2NegFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2AbsFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
@@ -337,6 +342,7 @@ func avx2NormCDFFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Poin
 func avx2ErfFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2ErfFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2Philox(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx2Broken(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2UniformFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2NormalFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2UniformFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool

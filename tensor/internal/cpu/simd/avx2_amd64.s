@@ -2417,6 +2417,91 @@ l4:
 	VZEROUPPER
 	RET
 
+// func avx2SortKeyFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX2
+TEXT ·avx2SortKeyFloat32(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), CX
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), SI
+	XORL CX, CX
+	MOVQ SI, DI
+	SUBQ $+16, DI
+	JMP  l2
+
+l1:
+	VPMOVSXDQ    (BX)(AX*4), Y0
+	VPMOVSXDQ    16(BX)(AX*4), Y1
+	VPMOVSXDQ    32(BX)(AX*4), Y2
+	VPMOVSXDQ    48(BX)(AX*4), Y3
+	VBROADCASTSD constants<>+24(SB), Y4
+	VANDPS       Y4, Y0, Y5
+	VANDPS       Y4, Y1, Y6
+	VANDPS       Y4, Y2, Y7
+	VANDPS       Y4, Y3, Y4
+	VBROADCASTSD constants<>+32(SB), Y8
+	VPCMPGTQ     Y8, Y5, Y9
+	VPCMPGTQ     Y8, Y6, Y10
+	VPCMPGTQ     Y8, Y7, Y11
+	VPCMPGTQ     Y8, Y4, Y8
+	VBROADCASTSD constants<>+16(SB), Y12
+	VPCMPGTQ     Y0, Y12, Y0
+	VPCMPGTQ     Y1, Y12, Y1
+	VPCMPGTQ     Y2, Y12, Y2
+	VPCMPGTQ     Y3, Y12, Y3
+	VBROADCASTSD constants<>+16(SB), Y12
+	VPSUBQ       Y5, Y12, Y13
+	VPSUBQ       Y6, Y12, Y14
+	VPSUBQ       Y7, Y12, Y15
+	VPSUBQ       Y4, Y12, Y12
+	VBLENDVPD    Y0, Y13, Y5, Y0
+	VBLENDVPD    Y1, Y14, Y6, Y1
+	VBLENDVPD    Y2, Y15, Y7, Y2
+	VBLENDVPD    Y3, Y12, Y4, Y3
+	VBROADCASTSD constants<>+40(SB), Y4
+	VBLENDVPD    Y9, Y4, Y0, Y0
+	VBLENDVPD    Y10, Y4, Y1, Y1
+	VBLENDVPD    Y11, Y4, Y2, Y2
+	VBLENDVPD    Y8, Y4, Y3, Y3
+	VMOVUPS      Y0, (DX)(AX*8)
+	VMOVUPS      Y1, 32(DX)(AX*8)
+	VMOVUPS      Y2, 64(DX)(AX*8)
+	VMOVUPS      Y3, 96(DX)(AX*8)
+	ADDQ         $+16, AX
+
+l2:
+	CMPQ AX, DI
+	JLE  l1
+	ADDQ $+3, SI
+	SUBQ $+4, SI
+	JMP  l4
+
+l3:
+	VPMOVSXDQ    (BX)(AX*4), Y0
+	VBROADCASTSD constants<>+24(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VPCMPGTQ     Y2, Y1, Y2
+	VBROADCASTSD constants<>+16(SB), Y3
+	VPCMPGTQ     Y0, Y3, Y0
+	VBROADCASTSD constants<>+16(SB), Y3
+	VPSUBQ       Y1, Y3, Y3
+	VBLENDVPD    Y0, Y3, Y1, Y0
+	VBROADCASTSD constants<>+40(SB), Y1
+	VBLENDVPD    Y2, Y1, Y0, Y0
+	VMOVUPS      Y0, (DX)(AX*8)
+	ADDQ         $+4, AX
+
+l4:
+	CMPQ  AX, SI
+	JLE   l3
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func avx2DivFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 // Requires: AVX
 TEXT ·avx2DivFloat64(SB), NOSPLIT, $0-41
@@ -2472,6 +2557,91 @@ l4:
 	VZEROUPPER
 	RET
 
+// func avx2SortKeyFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX2
+TEXT ·avx2SortKeyFloat64(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), CX
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), SI
+	XORL CX, CX
+	MOVQ SI, DI
+	SUBQ $+16, DI
+	JMP  l2
+
+l1:
+	VMOVUPS      (BX)(AX*8), Y0
+	VMOVUPS      32(BX)(AX*8), Y1
+	VMOVUPS      64(BX)(AX*8), Y2
+	VMOVUPS      96(BX)(AX*8), Y3
+	VBROADCASTSD constants<>+48(SB), Y4
+	VANDPS       Y4, Y0, Y5
+	VANDPS       Y4, Y1, Y6
+	VANDPS       Y4, Y2, Y7
+	VANDPS       Y4, Y3, Y4
+	VBROADCASTSD constants<>+56(SB), Y8
+	VPCMPGTQ     Y8, Y5, Y9
+	VPCMPGTQ     Y8, Y6, Y10
+	VPCMPGTQ     Y8, Y7, Y11
+	VPCMPGTQ     Y8, Y4, Y8
+	VBROADCASTSD constants<>+16(SB), Y12
+	VPCMPGTQ     Y0, Y12, Y0
+	VPCMPGTQ     Y1, Y12, Y1
+	VPCMPGTQ     Y2, Y12, Y2
+	VPCMPGTQ     Y3, Y12, Y3
+	VBROADCASTSD constants<>+16(SB), Y12
+	VPSUBQ       Y5, Y12, Y13
+	VPSUBQ       Y6, Y12, Y14
+	VPSUBQ       Y7, Y12, Y15
+	VPSUBQ       Y4, Y12, Y12
+	VBLENDVPD    Y0, Y13, Y5, Y0
+	VBLENDVPD    Y1, Y14, Y6, Y1
+	VBLENDVPD    Y2, Y15, Y7, Y2
+	VBLENDVPD    Y3, Y12, Y4, Y3
+	VBROADCASTSD constants<>+64(SB), Y4
+	VBLENDVPD    Y9, Y4, Y0, Y0
+	VBLENDVPD    Y10, Y4, Y1, Y1
+	VBLENDVPD    Y11, Y4, Y2, Y2
+	VBLENDVPD    Y8, Y4, Y3, Y3
+	VMOVUPS      Y0, (DX)(AX*8)
+	VMOVUPS      Y1, 32(DX)(AX*8)
+	VMOVUPS      Y2, 64(DX)(AX*8)
+	VMOVUPS      Y3, 96(DX)(AX*8)
+	ADDQ         $+16, AX
+
+l2:
+	CMPQ AX, DI
+	JLE  l1
+	ADDQ $+3, SI
+	SUBQ $+4, SI
+	JMP  l4
+
+l3:
+	VMOVUPS      (BX)(AX*8), Y0
+	VBROADCASTSD constants<>+48(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VPCMPGTQ     Y2, Y1, Y2
+	VBROADCASTSD constants<>+16(SB), Y3
+	VPCMPGTQ     Y0, Y3, Y0
+	VBROADCASTSD constants<>+16(SB), Y3
+	VPSUBQ       Y1, Y3, Y3
+	VBLENDVPD    Y0, Y3, Y1, Y0
+	VBROADCASTSD constants<>+64(SB), Y1
+	VBLENDVPD    Y2, Y1, Y0, Y0
+	VMOVUPS      Y0, (DX)(AX*8)
+	ADDQ         $+4, AX
+
+l4:
+	CMPQ  AX, SI
+	JLE   l3
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func avx2NegFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 // Requires: AVX
 TEXT ·avx2NegFloat32(SB), NOSPLIT, $0-41
@@ -2491,7 +2661,7 @@ l1:
 	VMOVUPS      32(BX)(AX*4), Y1
 	VMOVUPS      64(BX)(AX*4), Y2
 	VMOVUPS      96(BX)(AX*4), Y3
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VXORPS       Y4, Y0, Y0
 	VXORPS       Y4, Y1, Y1
 	VXORPS       Y4, Y2, Y2
@@ -2511,7 +2681,7 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+24(SB), Y1
+	VBROADCASTSS constants<>+72(SB), Y1
 	VXORPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $+8, AX
@@ -2543,7 +2713,7 @@ l1:
 	VMOVUPS      32(BX)(AX*8), Y1
 	VMOVUPS      64(BX)(AX*8), Y2
 	VMOVUPS      96(BX)(AX*8), Y3
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VXORPS       Y4, Y0, Y0
 	VXORPS       Y4, Y1, Y1
 	VXORPS       Y4, Y2, Y2
@@ -2563,7 +2733,7 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+32(SB), Y1
+	VBROADCASTSD constants<>+80(SB), Y1
 	VXORPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
 	ADDQ         $+4, AX
@@ -2595,7 +2765,7 @@ l1:
 	VMOVUPS      32(BX)(AX*4), Y1
 	VMOVUPS      64(BX)(AX*4), Y2
 	VMOVUPS      96(BX)(AX*4), Y3
-	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+24(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VANDPS       Y4, Y2, Y2
@@ -2615,7 +2785,7 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $+8, AX
@@ -2799,7 +2969,7 @@ l1:
 	VMOVUPS      32(BX)(AX*4), Y1
 	VMOVUPS      64(BX)(AX*4), Y2
 	VMOVUPS      96(BX)(AX*4), Y3
-	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+24(SB), Y4
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y6
 	VANDPS       Y4, Y2, Y7
@@ -2809,8 +2979,8 @@ l1:
 	VCMPPS       $0x1e, Y8, Y6, Y6
 	VCMPPS       $0x1e, Y8, Y7, Y7
 	VCMPPS       $0x1e, Y8, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y8
-	VBROADCASTSS constants<>+24(SB), Y9
+	VBROADCASTSS constants<>+88(SB), Y8
+	VBROADCASTSS constants<>+72(SB), Y9
 	VANDPS       Y9, Y0, Y10
 	VANDPS       Y9, Y1, Y11
 	VANDPS       Y9, Y2, Y12
@@ -2838,12 +3008,12 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
 	VBROADCASTSS constants<>+16(SB), Y2
 	VCMPPS       $0x1e, Y2, Y1, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
-	VBROADCASTSS constants<>+24(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y3
 	VANDPS       Y3, Y0, Y3
 	VXORPS       Y3, Y2, Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
@@ -2887,8 +3057,8 @@ l1:
 	VCMPPD       $0x1e, Y8, Y6, Y6
 	VCMPPD       $0x1e, Y8, Y7, Y7
 	VCMPPD       $0x1e, Y8, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y8
-	VBROADCASTSD constants<>+32(SB), Y9
+	VBROADCASTSD constants<>+96(SB), Y8
+	VBROADCASTSD constants<>+80(SB), Y9
 	VANDPS       Y9, Y0, Y10
 	VANDPS       Y9, Y1, Y11
 	VANDPS       Y9, Y2, Y12
@@ -2920,8 +3090,8 @@ l3:
 	VANDPS       Y1, Y0, Y1
 	VBROADCASTSD constants<>+16(SB), Y2
 	VCMPPD       $0x1e, Y2, Y1, Y1
-	VBROADCASTSD constants<>+64(SB), Y2
-	VBROADCASTSD constants<>+32(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y3
 	VANDPS       Y3, Y0, Y3
 	VXORPS       Y3, Y2, Y2
 	VBLENDVPD    Y1, Y2, Y0, Y0
@@ -3481,7 +3651,7 @@ l1:
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y4, Y0
 	VFNMADD231PS Y3, Y5, Y1
-	VBROADCASTSS constants<>+24(SB), Y6
+	VBROADCASTSS constants<>+72(SB), Y6
 	VANDPS       Y6, Y2, Y7
 	VANDPS       Y6, Y3, Y6
 	VXORPS       Y7, Y0, Y7
@@ -3489,15 +3659,15 @@ l1:
 	VBROADCASTSS constants<>+16(SB), Y8
 	VCMPPS       $0x11, Y8, Y7, Y7
 	VCMPPS       $0x11, Y8, Y6, Y6
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+88(SB), Y8
 	VSUBPS       Y8, Y4, Y9
 	VSUBPS       Y8, Y5, Y8
 	VBLENDVPS    Y7, Y9, Y4, Y4
 	VBLENDVPS    Y6, Y8, Y5, Y5
-	VBROADCASTSS constants<>+40(SB), Y6
+	VBROADCASTSS constants<>+24(SB), Y6
 	VANDPS       Y6, Y4, Y7
 	VANDPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+72(SB), Y8
+	VBROADCASTSS constants<>+104(SB), Y8
 	VCMPPS       $0x11, Y8, Y7, Y7
 	VCMPPS       $0x11, Y8, Y6, Y6
 	VCMPPS       $0x00, Y0, Y0, Y0
@@ -3510,7 +3680,7 @@ l1:
 	VBROADCASTSS constants<>+16(SB), Y4
 	VCMPPS       $0x00, Y4, Y0, Y5
 	VCMPPS       $0x00, Y4, Y1, Y4
-	VBROADCASTSS constants<>+24(SB), Y6
+	VBROADCASTSS constants<>+72(SB), Y6
 	VANDPS       Y6, Y2, Y2
 	VANDPS       Y6, Y3, Y3
 	VBLENDVPS    Y5, Y2, Y0, Y0
@@ -3539,17 +3709,17 @@ l3:
 	VROUNDPS     $0x09, Y2, Y2
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y1, Y2, Y0
-	VBROADCASTSS constants<>+24(SB), Y3
+	VBROADCASTSS constants<>+72(SB), Y3
 	VANDPS       Y3, Y1, Y3
 	VXORPS       Y3, Y0, Y3
 	VBROADCASTSS constants<>+16(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VSUBPS       Y4, Y2, Y4
 	VBLENDVPS    Y3, Y4, Y2, Y2
-	VBROADCASTSS constants<>+40(SB), Y3
+	VBROADCASTSS constants<>+24(SB), Y3
 	VANDPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+72(SB), Y4
+	VBROADCASTSS constants<>+104(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VANDPS       Y0, Y3, Y0
@@ -3557,7 +3727,7 @@ l3:
 	VBLENDVPS    Y0, Y2, Y3, Y0
 	VBROADCASTSS constants<>+16(SB), Y2
 	VCMPPS       $0x00, Y2, Y0, Y2
-	VBROADCASTSS constants<>+24(SB), Y3
+	VBROADCASTSS constants<>+72(SB), Y3
 	VANDPS       Y3, Y1, Y1
 	VBLENDVPS    Y2, Y1, Y0, Y0
 	VCMPPS       $0x03, Y0, Y0, Y1
@@ -3601,7 +3771,7 @@ l1:
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y2, Y4, Y0
 	VFNMADD231PD Y3, Y5, Y1
-	VBROADCASTSD constants<>+32(SB), Y6
+	VBROADCASTSD constants<>+80(SB), Y6
 	VANDPS       Y6, Y2, Y7
 	VANDPS       Y6, Y3, Y6
 	VXORPS       Y7, Y0, Y7
@@ -3609,7 +3779,7 @@ l1:
 	VBROADCASTSD constants<>+16(SB), Y8
 	VCMPPD       $0x11, Y8, Y7, Y7
 	VCMPPD       $0x11, Y8, Y6, Y6
-	VBROADCASTSD constants<>+64(SB), Y8
+	VBROADCASTSD constants<>+96(SB), Y8
 	VSUBPD       Y8, Y4, Y9
 	VSUBPD       Y8, Y5, Y8
 	VBLENDVPD    Y7, Y9, Y4, Y4
@@ -3617,7 +3787,7 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y6
 	VANDPS       Y6, Y4, Y7
 	VANDPS       Y6, Y5, Y6
-	VBROADCASTSD constants<>+80(SB), Y8
+	VBROADCASTSD constants<>+112(SB), Y8
 	VCMPPD       $0x11, Y8, Y7, Y7
 	VCMPPD       $0x11, Y8, Y6, Y6
 	VCMPPD       $0x00, Y0, Y0, Y0
@@ -3630,7 +3800,7 @@ l1:
 	VBROADCASTSD constants<>+16(SB), Y4
 	VCMPPD       $0x00, Y4, Y0, Y5
 	VCMPPD       $0x00, Y4, Y1, Y4
-	VBROADCASTSD constants<>+32(SB), Y6
+	VBROADCASTSD constants<>+80(SB), Y6
 	VANDPS       Y6, Y2, Y2
 	VANDPS       Y6, Y3, Y3
 	VBLENDVPD    Y5, Y2, Y0, Y0
@@ -3659,17 +3829,17 @@ l3:
 	VROUNDPD     $0x09, Y2, Y2
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y1, Y2, Y0
-	VBROADCASTSD constants<>+32(SB), Y3
+	VBROADCASTSD constants<>+80(SB), Y3
 	VANDPS       Y3, Y1, Y3
 	VXORPS       Y3, Y0, Y3
 	VBROADCASTSD constants<>+16(SB), Y4
 	VCMPPD       $0x11, Y4, Y3, Y3
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y4
 	VSUBPD       Y4, Y2, Y4
 	VBLENDVPD    Y3, Y4, Y2, Y2
 	VBROADCASTSD constants<>+48(SB), Y3
 	VANDPS       Y3, Y2, Y3
-	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+112(SB), Y4
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VCMPPD       $0x00, Y0, Y0, Y0
 	VANDPS       Y0, Y3, Y0
@@ -3677,7 +3847,7 @@ l3:
 	VBLENDVPD    Y0, Y2, Y3, Y0
 	VBROADCASTSD constants<>+16(SB), Y2
 	VCMPPD       $0x00, Y2, Y0, Y2
-	VBROADCASTSD constants<>+32(SB), Y3
+	VBROADCASTSD constants<>+80(SB), Y3
 	VANDPS       Y3, Y1, Y1
 	VBLENDVPD    Y2, Y1, Y0, Y0
 	VCMPPD       $0x03, Y0, Y0, Y1
@@ -3721,7 +3891,7 @@ l1:
 	VMOVAPS      Y1, Y7
 	VFNMADD231PS Y2, Y4, Y6
 	VFNMADD231PS Y3, Y5, Y7
-	VBROADCASTSS constants<>+24(SB), Y8
+	VBROADCASTSS constants<>+72(SB), Y8
 	VANDPS       Y8, Y2, Y9
 	VANDPS       Y8, Y3, Y8
 	VXORPS       Y9, Y6, Y9
@@ -3729,15 +3899,15 @@ l1:
 	VBROADCASTSS constants<>+16(SB), Y10
 	VCMPPS       $0x11, Y10, Y9, Y9
 	VCMPPS       $0x11, Y10, Y8, Y8
-	VBROADCASTSS constants<>+56(SB), Y10
+	VBROADCASTSS constants<>+88(SB), Y10
 	VSUBPS       Y10, Y4, Y11
 	VSUBPS       Y10, Y5, Y10
 	VBLENDVPS    Y9, Y11, Y4, Y4
 	VBLENDVPS    Y8, Y10, Y5, Y5
-	VBROADCASTSS constants<>+40(SB), Y8
+	VBROADCASTSS constants<>+24(SB), Y8
 	VANDPS       Y8, Y4, Y9
 	VANDPS       Y8, Y5, Y8
-	VBROADCASTSS constants<>+72(SB), Y10
+	VBROADCASTSS constants<>+104(SB), Y10
 	VCMPPS       $0x11, Y10, Y9, Y9
 	VCMPPS       $0x11, Y10, Y8, Y8
 	VCMPPS       $0x00, Y6, Y6, Y6
@@ -3751,10 +3921,10 @@ l1:
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y4, Y0
 	VFNMADD231PS Y3, Y5, Y1
-	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+24(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VANDPS       Y4, Y3, Y3
 	VXORPS       Y2, Y0, Y0
@@ -3783,17 +3953,17 @@ l3:
 	VROUNDPS     $0x09, Y2, Y2
 	VMOVAPS      Y0, Y3
 	VFNMADD231PS Y1, Y2, Y3
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y1, Y4
 	VXORPS       Y4, Y3, Y4
 	VBROADCASTSS constants<>+16(SB), Y5
 	VCMPPS       $0x11, Y5, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+88(SB), Y5
 	VSUBPS       Y5, Y2, Y5
 	VBLENDVPS    Y4, Y5, Y2, Y2
-	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+24(SB), Y4
 	VANDPS       Y4, Y2, Y4
-	VBROADCASTSS constants<>+72(SB), Y5
+	VBROADCASTSS constants<>+104(SB), Y5
 	VCMPPS       $0x11, Y5, Y4, Y4
 	VCMPPS       $0x00, Y3, Y3, Y3
 	VANDPS       Y3, Y4, Y3
@@ -3801,9 +3971,9 @@ l3:
 	VBLENDVPS    Y3, Y2, Y4, Y2
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y1, Y2, Y0
-	VBROADCASTSS constants<>+40(SB), Y2
-	VANDPS       Y2, Y0, Y0
 	VBROADCASTSS constants<>+24(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y1, Y1
 	VXORPS       Y1, Y0, Y0
 	VCMPPS       $0x03, Y0, Y0, Y1
@@ -3847,7 +4017,7 @@ l1:
 	VMOVAPS      Y1, Y7
 	VFNMADD231PD Y2, Y4, Y6
 	VFNMADD231PD Y3, Y5, Y7
-	VBROADCASTSD constants<>+32(SB), Y8
+	VBROADCASTSD constants<>+80(SB), Y8
 	VANDPS       Y8, Y2, Y9
 	VANDPS       Y8, Y3, Y8
 	VXORPS       Y9, Y6, Y9
@@ -3855,7 +4025,7 @@ l1:
 	VBROADCASTSD constants<>+16(SB), Y10
 	VCMPPD       $0x11, Y10, Y9, Y9
 	VCMPPD       $0x11, Y10, Y8, Y8
-	VBROADCASTSD constants<>+64(SB), Y10
+	VBROADCASTSD constants<>+96(SB), Y10
 	VSUBPD       Y10, Y4, Y11
 	VSUBPD       Y10, Y5, Y10
 	VBLENDVPD    Y9, Y11, Y4, Y4
@@ -3863,7 +4033,7 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y8
 	VANDPS       Y8, Y4, Y9
 	VANDPS       Y8, Y5, Y8
-	VBROADCASTSD constants<>+80(SB), Y10
+	VBROADCASTSD constants<>+112(SB), Y10
 	VCMPPD       $0x11, Y10, Y9, Y9
 	VCMPPD       $0x11, Y10, Y8, Y8
 	VCMPPD       $0x00, Y6, Y6, Y6
@@ -3880,7 +4050,7 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VANDPS       Y4, Y3, Y3
 	VXORPS       Y2, Y0, Y0
@@ -3909,17 +4079,17 @@ l3:
 	VROUNDPD     $0x09, Y2, Y2
 	VMOVAPS      Y0, Y3
 	VFNMADD231PD Y1, Y2, Y3
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y1, Y4
 	VXORPS       Y4, Y3, Y4
 	VBROADCASTSD constants<>+16(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+96(SB), Y5
 	VSUBPD       Y5, Y2, Y5
 	VBLENDVPD    Y4, Y5, Y2, Y2
 	VBROADCASTSD constants<>+48(SB), Y4
 	VANDPS       Y4, Y2, Y4
-	VBROADCASTSD constants<>+80(SB), Y5
+	VBROADCASTSD constants<>+112(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y4
 	VCMPPD       $0x00, Y3, Y3, Y3
 	VANDPS       Y3, Y4, Y3
@@ -3929,7 +4099,7 @@ l3:
 	VFNMADD231PD Y1, Y2, Y0
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y0
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y1, Y1
 	VXORPS       Y1, Y0, Y0
 	VCMPPD       $0x03, Y0, Y0, Y1
@@ -4221,7 +4391,7 @@ l1:
 	VPCMPGTD     Y4, Y1, Y1
 	VPCMPGTD     Y4, Y2, Y2
 	VPCMPGTD     Y4, Y3, Y3
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VBROADCASTSS constants<>+16(SB), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y0
 	VBLENDVPS    Y1, Y4, Y5, Y1
@@ -4244,7 +4414,7 @@ l3:
 	VPMOVZXBD    (BX)(AX*1), Y0
 	VBROADCASTSS constants<>+16(SB), Y1
 	VPCMPGTD     Y1, Y0, Y0
-	VBROADCASTSS constants<>+56(SB), Y1
+	VBROADCASTSS constants<>+88(SB), Y1
 	VBROADCASTSS constants<>+16(SB), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -4356,7 +4526,7 @@ l1:
 	VPCMPGTQ     Y4, Y1, Y1
 	VPCMPGTQ     Y4, Y2, Y2
 	VPCMPGTQ     Y4, Y3, Y3
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y4
 	VBROADCASTSD constants<>+16(SB), Y5
 	VBLENDVPD    Y0, Y4, Y5, Y0
 	VBLENDVPD    Y1, Y4, Y5, Y1
@@ -4379,7 +4549,7 @@ l3:
 	VPMOVZXBQ    (BX)(AX*1), Y0
 	VBROADCASTSD constants<>+16(SB), Y1
 	VPCMPGTQ     Y1, Y0, Y0
-	VBROADCASTSD constants<>+64(SB), Y1
+	VBROADCASTSD constants<>+96(SB), Y1
 	VBROADCASTSD constants<>+16(SB), Y2
 	VBLENDVPD    Y0, Y1, Y2, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -4770,7 +4940,7 @@ l1:
 	VMOVUPS      32(BX)(AX*4), Y1
 	VMOVUPS      64(BX)(AX*4), Y2
 	VMOVUPS      96(BX)(AX*4), Y3
-	VBROADCASTSS constants<>+88(SB), Y4
+	VBROADCASTSS constants<>+120(SB), Y4
 	VPADDD       Y4, Y0, Y5
 	VPADDD       Y4, Y1, Y6
 	VPADDD       Y4, Y2, Y7
@@ -4779,7 +4949,7 @@ l1:
 	VPSRLD       $0x10, Y1, Y9
 	VPSRLD       $0x10, Y2, Y10
 	VPSRLD       $0x10, Y3, Y11
-	VBROADCASTSS constants<>+96(SB), Y12
+	VBROADCASTSS constants<>+128(SB), Y12
 	VANDPS       Y12, Y8, Y8
 	VANDPS       Y12, Y9, Y9
 	VANDPS       Y12, Y10, Y10
@@ -4796,7 +4966,7 @@ l1:
 	VCMPPS       $0x03, Y1, Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y3
-	VBROADCASTSS constants<>+88(SB), Y8
+	VBROADCASTSS constants<>+120(SB), Y8
 	VBLENDVPS    Y0, Y8, Y5, Y0
 	VBLENDVPS    Y1, Y8, Y6, Y1
 	VBLENDVPS    Y2, Y8, Y7, Y2
@@ -4824,15 +4994,15 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+88(SB), Y1
+	VBROADCASTSS constants<>+120(SB), Y1
 	VPADDD       Y1, Y0, Y1
 	VPSRLD       $0x10, Y0, Y2
-	VBROADCASTSS constants<>+96(SB), Y3
+	VBROADCASTSS constants<>+128(SB), Y3
 	VANDPS       Y3, Y2, Y2
 	VPADDD       Y2, Y1, Y1
 	VPSRLD       $0x10, Y1, Y1
 	VCMPPS       $0x03, Y0, Y0, Y0
-	VBROADCASTSS constants<>+88(SB), Y2
+	VBROADCASTSS constants<>+120(SB), Y2
 	VBLENDVPS    Y0, Y2, Y1, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X1
@@ -5044,63 +5214,63 @@ TEXT ·avx2ExpFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+104(SB), Y2
+	VBROADCASTSS constants<>+136(SB), Y2
 	VCMPPS       $0x11, Y2, Y0, Y3
 	VCMPPS       $0x11, Y2, Y1, Y2
-	VBROADCASTSS constants<>+112(SB), Y4
+	VBROADCASTSS constants<>+144(SB), Y4
 	VMINPS       Y0, Y4, Y0
 	VMINPS       Y1, Y4, Y1
 	VBROADCASTSS constants<>+16(SB), Y4
 	VBLENDVPS    Y3, Y4, Y0, Y0
 	VBLENDVPS    Y2, Y4, Y1, Y1
-	VBROADCASTSS constants<>+120(SB), Y4
+	VBROADCASTSS constants<>+152(SB), Y4
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y4
 	VROUNDPS     $0x08, Y5, Y5
 	VROUNDPS     $0x08, Y4, Y4
 	VMOVAPS      Y0, Y0
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+160(SB), Y6
 	VFNMADD231PS Y6, Y5, Y0
 	VFNMADD231PS Y6, Y4, Y1
 	VMOVAPS      Y0, Y0
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VFNMADD231PS Y6, Y5, Y0
 	VFNMADD231PS Y6, Y4, Y1
 	VMULPS       Y0, Y0, Y6
 	VMULPS       Y1, Y1, Y7
-	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+176(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+152(SB), Y10
-	VFMADD213PS  Y10, Y0, Y9
-	VFMADD213PS  Y10, Y1, Y8
-	VBROADCASTSS constants<>+160(SB), Y10
-	VFMADD213PS  Y10, Y0, Y9
-	VFMADD213PS  Y10, Y1, Y8
-	VBROADCASTSS constants<>+168(SB), Y10
-	VFMADD213PS  Y10, Y0, Y9
-	VFMADD213PS  Y10, Y1, Y8
-	VBROADCASTSS constants<>+176(SB), Y10
-	VFMADD213PS  Y10, Y0, Y9
-	VFMADD213PS  Y10, Y1, Y8
 	VBROADCASTSS constants<>+184(SB), Y10
+	VFMADD213PS  Y10, Y0, Y9
+	VFMADD213PS  Y10, Y1, Y8
+	VBROADCASTSS constants<>+192(SB), Y10
+	VFMADD213PS  Y10, Y0, Y9
+	VFMADD213PS  Y10, Y1, Y8
+	VBROADCASTSS constants<>+200(SB), Y10
+	VFMADD213PS  Y10, Y0, Y9
+	VFMADD213PS  Y10, Y1, Y8
+	VBROADCASTSS constants<>+208(SB), Y10
+	VFMADD213PS  Y10, Y0, Y9
+	VFMADD213PS  Y10, Y1, Y8
+	VBROADCASTSS constants<>+216(SB), Y10
 	VFMADD213PS  Y10, Y0, Y9
 	VFMADD213PS  Y10, Y1, Y8
 	VMOVAPS      Y0, Y0
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y9, Y6, Y0
 	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS constants<>+56(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y6
 	VADDPS       Y6, Y0, Y0
 	VADDPS       Y6, Y1, Y1
-	VBROADCASTSS constants<>+184(SB), Y6
+	VBROADCASTSS constants<>+216(SB), Y6
 	VMULPS       Y6, Y5, Y7
 	VMULPS       Y6, Y4, Y6
 	VROUNDPS     $0x09, Y7, Y7
 	VROUNDPS     $0x09, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+224(SB), Y8
 	VADDPS       Y8, Y7, Y9
 	VADDPS       Y8, Y6, Y8
 	VPSLLD       $0x17, Y9, Y9
@@ -5109,7 +5279,7 @@ l1:
 	VMULPS       Y8, Y1, Y1
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+224(SB), Y6
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y6, Y4, Y4
 	VPSLLD       $0x17, Y5, Y5
@@ -5132,47 +5302,47 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+104(SB), Y1
+	VBROADCASTSS constants<>+136(SB), Y1
 	VCMPPS       $0x11, Y1, Y0, Y1
-	VBROADCASTSS constants<>+112(SB), Y2
+	VBROADCASTSS constants<>+144(SB), Y2
 	VMINPS       Y0, Y2, Y0
 	VBROADCASTSS constants<>+16(SB), Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VBROADCASTSS constants<>+120(SB), Y2
+	VBROADCASTSS constants<>+152(SB), Y2
 	VMULPS       Y2, Y0, Y2
 	VROUNDPS     $0x08, Y2, Y2
 	VMOVAPS      Y0, Y0
-	VBROADCASTSS constants<>+128(SB), Y3
+	VBROADCASTSS constants<>+160(SB), Y3
 	VFNMADD231PS Y3, Y2, Y0
 	VMOVAPS      Y0, Y0
-	VBROADCASTSS constants<>+136(SB), Y3
+	VBROADCASTSS constants<>+168(SB), Y3
 	VFNMADD231PS Y3, Y2, Y0
 	VMULPS       Y0, Y0, Y3
-	VBROADCASTSS constants<>+144(SB), Y4
+	VBROADCASTSS constants<>+176(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+152(SB), Y5
-	VFMADD213PS  Y5, Y0, Y4
-	VBROADCASTSS constants<>+160(SB), Y5
-	VFMADD213PS  Y5, Y0, Y4
-	VBROADCASTSS constants<>+168(SB), Y5
-	VFMADD213PS  Y5, Y0, Y4
-	VBROADCASTSS constants<>+176(SB), Y5
-	VFMADD213PS  Y5, Y0, Y4
 	VBROADCASTSS constants<>+184(SB), Y5
+	VFMADD213PS  Y5, Y0, Y4
+	VBROADCASTSS constants<>+192(SB), Y5
+	VFMADD213PS  Y5, Y0, Y4
+	VBROADCASTSS constants<>+200(SB), Y5
+	VFMADD213PS  Y5, Y0, Y4
+	VBROADCASTSS constants<>+208(SB), Y5
+	VFMADD213PS  Y5, Y0, Y4
+	VBROADCASTSS constants<>+216(SB), Y5
 	VFMADD213PS  Y5, Y0, Y4
 	VMOVAPS      Y0, Y0
 	VFMADD231PS  Y4, Y3, Y0
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y3
 	VADDPS       Y3, Y0, Y0
-	VBROADCASTSS constants<>+184(SB), Y3
+	VBROADCASTSS constants<>+216(SB), Y3
 	VMULPS       Y3, Y2, Y3
 	VROUNDPS     $0x09, Y3, Y3
-	VBROADCASTSS constants<>+192(SB), Y4
+	VBROADCASTSS constants<>+224(SB), Y4
 	VADDPS       Y4, Y3, Y4
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y4, Y0, Y0
 	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+192(SB), Y3
+	VBROADCASTSS constants<>+224(SB), Y3
 	VADDPS       Y3, Y2, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y0, Y0
@@ -5205,40 +5375,32 @@ TEXT ·avx2ExpFloat64(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+200(SB), Y1
+	VBROADCASTSD constants<>+232(SB), Y1
 	VCMPPD       $0x11, Y1, Y0, Y1
-	VBROADCASTSD constants<>+208(SB), Y2
+	VBROADCASTSD constants<>+240(SB), Y2
 	VMINPD       Y0, Y2, Y0
 	VBROADCASTSD constants<>+16(SB), Y2
 	VBLENDVPD    Y1, Y2, Y0, Y0
 	VBROADCASTSD constants<>+16(SB), Y2
-	VBROADCASTSD constants<>+216(SB), Y3
+	VBROADCASTSD constants<>+248(SB), Y3
 	VMULPD       Y3, Y0, Y3
 	VROUNDPD     $0x08, Y3, Y3
 	VMOVAPS      Y0, Y0
-	VBROADCASTSD constants<>+224(SB), Y4
+	VBROADCASTSD constants<>+256(SB), Y4
 	VFNMADD231PD Y4, Y3, Y0
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+232(SB), Y4
+	VBROADCASTSD constants<>+264(SB), Y4
 	VFNMADD231PD Y4, Y3, Y2
 	VADDPD       Y2, Y0, Y4
 	VSUBPD       Y4, Y0, Y0
 	VADDPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VADDPD       Y4, Y2, Y5
 	VSUBPD       Y5, Y2, Y2
 	VADDPD       Y4, Y2, Y2
 	VMULPD       Y4, Y4, Y6
-	VBROADCASTSD constants<>+240(SB), Y7
+	VBROADCASTSD constants<>+272(SB), Y7
 	VMOVAPS      Y7, Y7
-	VBROADCASTSD constants<>+248(SB), Y8
-	VFMADD213PD  Y8, Y4, Y7
-	VBROADCASTSD constants<>+256(SB), Y8
-	VFMADD213PD  Y8, Y4, Y7
-	VBROADCASTSD constants<>+264(SB), Y8
-	VFMADD213PD  Y8, Y4, Y7
-	VBROADCASTSD constants<>+272(SB), Y8
-	VFMADD213PD  Y8, Y4, Y7
 	VBROADCASTSD constants<>+280(SB), Y8
 	VFMADD213PD  Y8, Y4, Y7
 	VBROADCASTSD constants<>+288(SB), Y8
@@ -5251,20 +5413,28 @@ l1:
 	VFMADD213PD  Y8, Y4, Y7
 	VBROADCASTSD constants<>+320(SB), Y8
 	VFMADD213PD  Y8, Y4, Y7
+	VBROADCASTSD constants<>+328(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VBROADCASTSD constants<>+336(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VBROADCASTSD constants<>+344(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VBROADCASTSD constants<>+352(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
 	VMOVAPS      Y2, Y2
 	VFMADD231PD  Y5, Y0, Y2
 	VMOVAPS      Y2, Y0
 	VFMADD231PD  Y7, Y6, Y0
 	VADDPD       Y5, Y0, Y0
-	VBROADCASTSD constants<>+320(SB), Y2
+	VBROADCASTSD constants<>+352(SB), Y2
 	VMULPD       Y2, Y3, Y2
 	VROUNDPD     $0x09, Y2, Y2
-	VBROADCASTSD constants<>+328(SB), Y4
+	VBROADCASTSD constants<>+360(SB), Y4
 	VADDPD       Y4, Y2, Y4
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y4, Y0, Y0
 	VSUBPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+328(SB), Y3
+	VBROADCASTSD constants<>+360(SB), Y3
 	VADDPD       Y3, Y2, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y0, Y0
@@ -5298,52 +5468,52 @@ TEXT ·avx2Exp2Float32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+336(SB), Y2
+	VBROADCASTSS constants<>+368(SB), Y2
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+344(SB), Y2
+	VBROADCASTSS constants<>+376(SB), Y2
 	VMINPS       Y0, Y2, Y0
 	VMINPS       Y1, Y2, Y1
 	VROUNDPS     $0x08, Y0, Y2
 	VROUNDPS     $0x08, Y1, Y3
 	VSUBPS       Y2, Y0, Y0
 	VSUBPS       Y3, Y1, Y1
-	VBROADCASTSS constants<>+128(SB), Y4
+	VBROADCASTSS constants<>+160(SB), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y0, Y0, Y4
 	VMULPS       Y1, Y1, Y5
-	VBROADCASTSS constants<>+144(SB), Y6
+	VBROADCASTSS constants<>+176(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+152(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y6
-	VBROADCASTSS constants<>+160(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y6
-	VBROADCASTSS constants<>+168(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y6
-	VBROADCASTSS constants<>+176(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y6
 	VBROADCASTSS constants<>+184(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VBROADCASTSS constants<>+192(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VBROADCASTSS constants<>+200(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VBROADCASTSS constants<>+208(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VBROADCASTSS constants<>+216(SB), Y8
 	VFMADD213PS  Y8, Y0, Y7
 	VFMADD213PS  Y8, Y1, Y6
 	VMOVAPS      Y0, Y0
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y7, Y4, Y0
 	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VADDPS       Y4, Y0, Y0
 	VADDPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+184(SB), Y4
+	VBROADCASTSS constants<>+216(SB), Y4
 	VMULPS       Y4, Y2, Y5
 	VMULPS       Y4, Y3, Y4
 	VROUNDPS     $0x09, Y5, Y5
 	VROUNDPS     $0x09, Y4, Y4
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+224(SB), Y6
 	VADDPS       Y6, Y5, Y7
 	VADDPS       Y6, Y4, Y6
 	VPSLLD       $0x17, Y7, Y7
@@ -5352,7 +5522,7 @@ l1:
 	VMULPS       Y6, Y1, Y1
 	VSUBPS       Y5, Y2, Y2
 	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+192(SB), Y4
+	VBROADCASTSS constants<>+224(SB), Y4
 	VADDPS       Y4, Y2, Y2
 	VADDPS       Y4, Y3, Y3
 	VPSLLD       $0x17, Y2, Y2
@@ -5372,40 +5542,40 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+336(SB), Y1
+	VBROADCASTSS constants<>+368(SB), Y1
 	VMAXPS       Y0, Y1, Y0
-	VBROADCASTSS constants<>+344(SB), Y1
+	VBROADCASTSS constants<>+376(SB), Y1
 	VMINPS       Y0, Y1, Y0
 	VROUNDPS     $0x08, Y0, Y1
 	VSUBPS       Y1, Y0, Y0
-	VBROADCASTSS constants<>+128(SB), Y2
+	VBROADCASTSS constants<>+160(SB), Y2
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y0, Y0, Y2
-	VBROADCASTSS constants<>+144(SB), Y3
+	VBROADCASTSS constants<>+176(SB), Y3
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS constants<>+152(SB), Y4
-	VFMADD213PS  Y4, Y0, Y3
-	VBROADCASTSS constants<>+160(SB), Y4
-	VFMADD213PS  Y4, Y0, Y3
-	VBROADCASTSS constants<>+168(SB), Y4
-	VFMADD213PS  Y4, Y0, Y3
-	VBROADCASTSS constants<>+176(SB), Y4
-	VFMADD213PS  Y4, Y0, Y3
 	VBROADCASTSS constants<>+184(SB), Y4
+	VFMADD213PS  Y4, Y0, Y3
+	VBROADCASTSS constants<>+192(SB), Y4
+	VFMADD213PS  Y4, Y0, Y3
+	VBROADCASTSS constants<>+200(SB), Y4
+	VFMADD213PS  Y4, Y0, Y3
+	VBROADCASTSS constants<>+208(SB), Y4
+	VFMADD213PS  Y4, Y0, Y3
+	VBROADCASTSS constants<>+216(SB), Y4
 	VFMADD213PS  Y4, Y0, Y3
 	VMOVAPS      Y0, Y0
 	VFMADD231PS  Y3, Y2, Y0
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VADDPS       Y2, Y0, Y0
-	VBROADCASTSS constants<>+184(SB), Y2
+	VBROADCASTSS constants<>+216(SB), Y2
 	VMULPS       Y2, Y1, Y2
 	VROUNDPS     $0x09, Y2, Y2
-	VBROADCASTSS constants<>+192(SB), Y3
+	VBROADCASTSS constants<>+224(SB), Y3
 	VADDPS       Y3, Y2, Y3
 	VPSLLD       $0x17, Y3, Y3
 	VMULPS       Y3, Y0, Y0
 	VSUBPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+192(SB), Y2
+	VBROADCASTSS constants<>+224(SB), Y2
 	VADDPS       Y2, Y1, Y1
 	VPSLLD       $0x17, Y1, Y1
 	VMULPS       Y1, Y0, Y0
@@ -5437,36 +5607,24 @@ TEXT ·avx2Exp2Float64(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*8), Y0
 	VMOVUPS      32(BX)(AX*8), Y1
-	VBROADCASTSD constants<>+352(SB), Y2
+	VBROADCASTSD constants<>+384(SB), Y2
 	VMAXPD       Y0, Y2, Y0
 	VMAXPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+360(SB), Y2
+	VBROADCASTSD constants<>+392(SB), Y2
 	VMINPD       Y0, Y2, Y0
 	VMINPD       Y1, Y2, Y1
 	VROUNDPD     $0x08, Y0, Y2
 	VROUNDPD     $0x08, Y1, Y3
 	VSUBPD       Y2, Y0, Y0
 	VSUBPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+224(SB), Y4
+	VBROADCASTSD constants<>+256(SB), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y0, Y0, Y4
 	VMULPD       Y1, Y1, Y5
-	VBROADCASTSD constants<>+240(SB), Y6
+	VBROADCASTSD constants<>+272(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+248(SB), Y8
-	VFMADD213PD  Y8, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y6
-	VBROADCASTSD constants<>+256(SB), Y8
-	VFMADD213PD  Y8, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y6
-	VBROADCASTSD constants<>+264(SB), Y8
-	VFMADD213PD  Y8, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y6
-	VBROADCASTSD constants<>+272(SB), Y8
-	VFMADD213PD  Y8, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y6
 	VBROADCASTSD constants<>+280(SB), Y8
 	VFMADD213PD  Y8, Y0, Y7
 	VFMADD213PD  Y8, Y1, Y6
@@ -5485,19 +5643,31 @@ l1:
 	VBROADCASTSD constants<>+320(SB), Y8
 	VFMADD213PD  Y8, Y0, Y7
 	VFMADD213PD  Y8, Y1, Y6
+	VBROADCASTSD constants<>+328(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VBROADCASTSD constants<>+336(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VBROADCASTSD constants<>+344(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VBROADCASTSD constants<>+352(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
 	VMOVAPS      Y0, Y0
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y7, Y4, Y0
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y4
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y4, Y1, Y1
-	VBROADCASTSD constants<>+320(SB), Y4
+	VBROADCASTSD constants<>+352(SB), Y4
 	VMULPD       Y4, Y2, Y5
 	VMULPD       Y4, Y3, Y4
 	VROUNDPD     $0x09, Y5, Y5
 	VROUNDPD     $0x09, Y4, Y4
-	VBROADCASTSD constants<>+328(SB), Y6
+	VBROADCASTSD constants<>+360(SB), Y6
 	VADDPD       Y6, Y5, Y7
 	VADDPD       Y6, Y4, Y6
 	VPSLLQ       $0x34, Y7, Y7
@@ -5506,7 +5676,7 @@ l1:
 	VMULPD       Y6, Y1, Y1
 	VSUBPD       Y5, Y2, Y2
 	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+328(SB), Y4
+	VBROADCASTSD constants<>+360(SB), Y4
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y4, Y3, Y3
 	VPSLLQ       $0x34, Y2, Y2
@@ -5526,25 +5696,17 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+352(SB), Y1
+	VBROADCASTSD constants<>+384(SB), Y1
 	VMAXPD       Y0, Y1, Y0
-	VBROADCASTSD constants<>+360(SB), Y1
+	VBROADCASTSD constants<>+392(SB), Y1
 	VMINPD       Y0, Y1, Y0
 	VROUNDPD     $0x08, Y0, Y1
 	VSUBPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+224(SB), Y2
+	VBROADCASTSD constants<>+256(SB), Y2
 	VMULPD       Y2, Y0, Y0
 	VMULPD       Y0, Y0, Y2
-	VBROADCASTSD constants<>+240(SB), Y3
+	VBROADCASTSD constants<>+272(SB), Y3
 	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+248(SB), Y4
-	VFMADD213PD  Y4, Y0, Y3
-	VBROADCASTSD constants<>+256(SB), Y4
-	VFMADD213PD  Y4, Y0, Y3
-	VBROADCASTSD constants<>+264(SB), Y4
-	VFMADD213PD  Y4, Y0, Y3
-	VBROADCASTSD constants<>+272(SB), Y4
-	VFMADD213PD  Y4, Y0, Y3
 	VBROADCASTSD constants<>+280(SB), Y4
 	VFMADD213PD  Y4, Y0, Y3
 	VBROADCASTSD constants<>+288(SB), Y4
@@ -5557,19 +5719,27 @@ l3:
 	VFMADD213PD  Y4, Y0, Y3
 	VBROADCASTSD constants<>+320(SB), Y4
 	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constants<>+328(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constants<>+336(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constants<>+344(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constants<>+352(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
 	VMOVAPS      Y0, Y0
 	VFMADD231PD  Y3, Y2, Y0
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VADDPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+320(SB), Y2
+	VBROADCASTSD constants<>+352(SB), Y2
 	VMULPD       Y2, Y1, Y2
 	VROUNDPD     $0x09, Y2, Y2
-	VBROADCASTSD constants<>+328(SB), Y3
+	VBROADCASTSD constants<>+360(SB), Y3
 	VADDPD       Y3, Y2, Y3
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y0, Y0
 	VSUBPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+328(SB), Y2
+	VBROADCASTSD constants<>+360(SB), Y2
 	VADDPD       Y2, Y1, Y1
 	VPSLLQ       $0x34, Y1, Y1
 	VMULPD       Y1, Y0, Y0
@@ -5601,69 +5771,69 @@ TEXT ·avx2Expm1Float32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+368(SB), Y2
+	VBROADCASTSS constants<>+400(SB), Y2
 	VMAXPS       Y0, Y2, Y3
 	VMAXPS       Y1, Y2, Y2
-	VBROADCASTSS constants<>+120(SB), Y4
+	VBROADCASTSS constants<>+152(SB), Y4
 	VMULPS       Y4, Y3, Y5
 	VMULPS       Y4, Y2, Y4
 	VROUNDPS     $0x08, Y5, Y5
 	VROUNDPS     $0x08, Y4, Y4
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+160(SB), Y6
 	VFNMADD231PS Y6, Y5, Y3
 	VFNMADD231PS Y6, Y4, Y2
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VFNMADD231PS Y6, Y5, Y3
 	VFNMADD231PS Y6, Y4, Y2
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+224(SB), Y6
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y6, Y4, Y4
 	VPSLLD       $0x17, Y5, Y5
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y3, Y3, Y6
 	VMULPS       Y2, Y2, Y7
-	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+176(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+152(SB), Y10
-	VFMADD213PS  Y10, Y3, Y9
-	VFMADD213PS  Y10, Y2, Y8
-	VBROADCASTSS constants<>+160(SB), Y10
-	VFMADD213PS  Y10, Y3, Y9
-	VFMADD213PS  Y10, Y2, Y8
-	VBROADCASTSS constants<>+168(SB), Y10
-	VFMADD213PS  Y10, Y3, Y9
-	VFMADD213PS  Y10, Y2, Y8
-	VBROADCASTSS constants<>+176(SB), Y10
-	VFMADD213PS  Y10, Y3, Y9
-	VFMADD213PS  Y10, Y2, Y8
 	VBROADCASTSS constants<>+184(SB), Y10
+	VFMADD213PS  Y10, Y3, Y9
+	VFMADD213PS  Y10, Y2, Y8
+	VBROADCASTSS constants<>+192(SB), Y10
+	VFMADD213PS  Y10, Y3, Y9
+	VFMADD213PS  Y10, Y2, Y8
+	VBROADCASTSS constants<>+200(SB), Y10
+	VFMADD213PS  Y10, Y3, Y9
+	VFMADD213PS  Y10, Y2, Y8
+	VBROADCASTSS constants<>+208(SB), Y10
+	VFMADD213PS  Y10, Y3, Y9
+	VFMADD213PS  Y10, Y2, Y8
+	VBROADCASTSS constants<>+216(SB), Y10
 	VFMADD213PS  Y10, Y3, Y9
 	VFMADD213PS  Y10, Y2, Y8
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y9, Y6, Y3
 	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS constants<>+56(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y6
 	VSUBPS       Y6, Y5, Y7
 	VSUBPS       Y6, Y4, Y6
 	VMOVAPS      Y7, Y7
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y3, Y5, Y7
 	VFMADD231PS  Y2, Y4, Y6
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y7, Y3
 	VANDPS       Y2, Y6, Y2
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y4
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+376(SB), Y4
+	VBROADCASTSS constants<>+408(SB), Y4
 	VCMPPS       $0x12, Y4, Y0, Y0
 	VCMPPS       $0x12, Y4, Y1, Y1
 	VBROADCASTSS constants<>+8(SB), Y4
@@ -5688,45 +5858,45 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+368(SB), Y1
+	VBROADCASTSS constants<>+400(SB), Y1
 	VMAXPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+120(SB), Y2
+	VBROADCASTSS constants<>+152(SB), Y2
 	VMULPS       Y2, Y1, Y2
 	VROUNDPS     $0x08, Y2, Y2
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+128(SB), Y3
+	VBROADCASTSS constants<>+160(SB), Y3
 	VFNMADD231PS Y3, Y2, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+136(SB), Y3
+	VBROADCASTSS constants<>+168(SB), Y3
 	VFNMADD231PS Y3, Y2, Y1
-	VBROADCASTSS constants<>+192(SB), Y3
+	VBROADCASTSS constants<>+224(SB), Y3
 	VADDPS       Y3, Y2, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y1, Y1, Y3
-	VBROADCASTSS constants<>+144(SB), Y4
+	VBROADCASTSS constants<>+176(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+152(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
-	VBROADCASTSS constants<>+160(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
-	VBROADCASTSS constants<>+168(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
-	VBROADCASTSS constants<>+176(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
 	VBROADCASTSS constants<>+184(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VBROADCASTSS constants<>+192(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VBROADCASTSS constants<>+200(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VBROADCASTSS constants<>+208(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VBROADCASTSS constants<>+216(SB), Y5
 	VFMADD213PS  Y5, Y1, Y4
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y3
 	VSUBPS       Y3, Y2, Y3
 	VMOVAPS      Y3, Y3
 	VFMADD231PS  Y1, Y2, Y3
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y0, Y2
 	VXORPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+376(SB), Y2
+	VBROADCASTSS constants<>+408(SB), Y2
 	VCMPPS       $0x12, Y2, Y0, Y0
 	VBROADCASTSS constants<>+8(SB), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y0
@@ -5761,46 +5931,34 @@ TEXT ·avx2Expm1Float64(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*8), Y0
 	VMOVUPS      32(BX)(AX*8), Y1
-	VBROADCASTSD constants<>+384(SB), Y2
+	VBROADCASTSD constants<>+416(SB), Y2
 	VMAXPD       Y0, Y2, Y3
 	VMAXPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+216(SB), Y4
+	VBROADCASTSD constants<>+248(SB), Y4
 	VMULPD       Y4, Y3, Y5
 	VMULPD       Y4, Y2, Y4
 	VROUNDPD     $0x08, Y5, Y5
 	VROUNDPD     $0x08, Y4, Y4
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+224(SB), Y6
+	VBROADCASTSD constants<>+256(SB), Y6
 	VFNMADD231PD Y6, Y5, Y3
 	VFNMADD231PD Y6, Y4, Y2
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+232(SB), Y6
+	VBROADCASTSD constants<>+264(SB), Y6
 	VFNMADD231PD Y6, Y5, Y3
 	VFNMADD231PD Y6, Y4, Y2
-	VBROADCASTSD constants<>+328(SB), Y6
+	VBROADCASTSD constants<>+360(SB), Y6
 	VADDPD       Y6, Y5, Y5
 	VADDPD       Y6, Y4, Y4
 	VPSLLQ       $0x34, Y5, Y5
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y3, Y3, Y6
 	VMULPD       Y2, Y2, Y7
-	VBROADCASTSD constants<>+240(SB), Y8
+	VBROADCASTSD constants<>+272(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+248(SB), Y10
-	VFMADD213PD  Y10, Y3, Y9
-	VFMADD213PD  Y10, Y2, Y8
-	VBROADCASTSD constants<>+256(SB), Y10
-	VFMADD213PD  Y10, Y3, Y9
-	VFMADD213PD  Y10, Y2, Y8
-	VBROADCASTSD constants<>+264(SB), Y10
-	VFMADD213PD  Y10, Y3, Y9
-	VFMADD213PD  Y10, Y2, Y8
-	VBROADCASTSD constants<>+272(SB), Y10
-	VFMADD213PD  Y10, Y3, Y9
-	VFMADD213PD  Y10, Y2, Y8
 	VBROADCASTSD constants<>+280(SB), Y10
 	VFMADD213PD  Y10, Y3, Y9
 	VFMADD213PD  Y10, Y2, Y8
@@ -5819,11 +5977,23 @@ l1:
 	VBROADCASTSD constants<>+320(SB), Y10
 	VFMADD213PD  Y10, Y3, Y9
 	VFMADD213PD  Y10, Y2, Y8
+	VBROADCASTSD constants<>+328(SB), Y10
+	VFMADD213PD  Y10, Y3, Y9
+	VFMADD213PD  Y10, Y2, Y8
+	VBROADCASTSD constants<>+336(SB), Y10
+	VFMADD213PD  Y10, Y3, Y9
+	VFMADD213PD  Y10, Y2, Y8
+	VBROADCASTSD constants<>+344(SB), Y10
+	VFMADD213PD  Y10, Y3, Y9
+	VFMADD213PD  Y10, Y2, Y8
+	VBROADCASTSD constants<>+352(SB), Y10
+	VFMADD213PD  Y10, Y3, Y9
+	VFMADD213PD  Y10, Y2, Y8
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PD  Y9, Y6, Y3
 	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VSUBPD       Y6, Y5, Y7
 	VSUBPD       Y6, Y4, Y6
 	VMOVAPS      Y7, Y7
@@ -5833,12 +6003,12 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y7, Y3
 	VANDPS       Y2, Y6, Y2
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y4
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y4, Y2, Y2
-	VBROADCASTSD constants<>+392(SB), Y4
+	VBROADCASTSD constants<>+424(SB), Y4
 	VCMPPD       $0x12, Y4, Y0, Y0
 	VCMPPD       $0x12, Y4, Y1, Y1
 	VBROADCASTSD constants<>+8(SB), Y4
@@ -5863,31 +6033,23 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+384(SB), Y1
+	VBROADCASTSD constants<>+416(SB), Y1
 	VMAXPD       Y0, Y1, Y1
-	VBROADCASTSD constants<>+216(SB), Y2
+	VBROADCASTSD constants<>+248(SB), Y2
 	VMULPD       Y2, Y1, Y2
 	VROUNDPD     $0x08, Y2, Y2
 	VMOVAPS      Y1, Y1
-	VBROADCASTSD constants<>+224(SB), Y3
+	VBROADCASTSD constants<>+256(SB), Y3
 	VFNMADD231PD Y3, Y2, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSD constants<>+232(SB), Y3
+	VBROADCASTSD constants<>+264(SB), Y3
 	VFNMADD231PD Y3, Y2, Y1
-	VBROADCASTSD constants<>+328(SB), Y3
+	VBROADCASTSD constants<>+360(SB), Y3
 	VADDPD       Y3, Y2, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y1, Y1, Y3
-	VBROADCASTSD constants<>+240(SB), Y4
+	VBROADCASTSD constants<>+272(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+248(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
-	VBROADCASTSD constants<>+256(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
-	VBROADCASTSD constants<>+264(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
-	VBROADCASTSD constants<>+272(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
 	VBROADCASTSD constants<>+280(SB), Y5
 	VFMADD213PD  Y5, Y1, Y4
 	VBROADCASTSD constants<>+288(SB), Y5
@@ -5900,18 +6062,26 @@ l3:
 	VFMADD213PD  Y5, Y1, Y4
 	VBROADCASTSD constants<>+320(SB), Y5
 	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constants<>+328(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constants<>+336(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constants<>+344(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constants<>+352(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VSUBPD       Y3, Y2, Y3
 	VMOVAPS      Y3, Y3
 	VFMADD231PD  Y1, Y2, Y3
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y3, Y1
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y0, Y2
 	VXORPS       Y2, Y1, Y1
-	VBROADCASTSD constants<>+392(SB), Y2
+	VBROADCASTSD constants<>+424(SB), Y2
 	VCMPPD       $0x12, Y2, Y0, Y0
 	VBROADCASTSD constants<>+8(SB), Y2
 	VBLENDVPD    Y0, Y1, Y2, Y0
@@ -5946,66 +6116,66 @@ TEXT ·avx2SigmoidFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VORPS        Y2, Y0, Y3
 	VORPS        Y2, Y1, Y2
-	VBROADCASTSS constants<>+104(SB), Y4
+	VBROADCASTSS constants<>+136(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y5
 	VCMPPS       $0x11, Y4, Y2, Y4
-	VBROADCASTSS constants<>+112(SB), Y6
+	VBROADCASTSS constants<>+144(SB), Y6
 	VMINPS       Y3, Y6, Y3
 	VMINPS       Y2, Y6, Y2
 	VBROADCASTSS constants<>+16(SB), Y6
 	VBLENDVPS    Y5, Y6, Y3, Y3
 	VBLENDVPS    Y4, Y6, Y2, Y2
-	VBROADCASTSS constants<>+120(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y6
 	VMULPS       Y6, Y3, Y7
 	VMULPS       Y6, Y2, Y6
 	VROUNDPS     $0x08, Y7, Y7
 	VROUNDPS     $0x08, Y6, Y6
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+128(SB), Y8
+	VBROADCASTSS constants<>+160(SB), Y8
 	VFNMADD231PS Y8, Y7, Y3
 	VFNMADD231PS Y8, Y6, Y2
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VFNMADD231PS Y8, Y7, Y3
 	VFNMADD231PS Y8, Y6, Y2
 	VMULPS       Y3, Y3, Y8
 	VMULPS       Y2, Y2, Y9
-	VBROADCASTSS constants<>+144(SB), Y10
+	VBROADCASTSS constants<>+176(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+152(SB), Y12
-	VFMADD213PS  Y12, Y3, Y11
-	VFMADD213PS  Y12, Y2, Y10
-	VBROADCASTSS constants<>+160(SB), Y12
-	VFMADD213PS  Y12, Y3, Y11
-	VFMADD213PS  Y12, Y2, Y10
-	VBROADCASTSS constants<>+168(SB), Y12
-	VFMADD213PS  Y12, Y3, Y11
-	VFMADD213PS  Y12, Y2, Y10
-	VBROADCASTSS constants<>+176(SB), Y12
-	VFMADD213PS  Y12, Y3, Y11
-	VFMADD213PS  Y12, Y2, Y10
 	VBROADCASTSS constants<>+184(SB), Y12
+	VFMADD213PS  Y12, Y3, Y11
+	VFMADD213PS  Y12, Y2, Y10
+	VBROADCASTSS constants<>+192(SB), Y12
+	VFMADD213PS  Y12, Y3, Y11
+	VFMADD213PS  Y12, Y2, Y10
+	VBROADCASTSS constants<>+200(SB), Y12
+	VFMADD213PS  Y12, Y3, Y11
+	VFMADD213PS  Y12, Y2, Y10
+	VBROADCASTSS constants<>+208(SB), Y12
+	VFMADD213PS  Y12, Y3, Y11
+	VFMADD213PS  Y12, Y2, Y10
+	VBROADCASTSS constants<>+216(SB), Y12
 	VFMADD213PS  Y12, Y3, Y11
 	VFMADD213PS  Y12, Y2, Y10
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y11, Y8, Y3
 	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+88(SB), Y8
 	VADDPS       Y8, Y3, Y3
 	VADDPS       Y8, Y2, Y2
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+216(SB), Y8
 	VMULPS       Y8, Y7, Y9
 	VMULPS       Y8, Y6, Y8
 	VROUNDPS     $0x09, Y9, Y9
 	VROUNDPS     $0x09, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y11
 	VADDPS       Y10, Y8, Y10
 	VPSLLD       $0x17, Y11, Y11
@@ -6014,7 +6184,7 @@ l1:
 	VMULPS       Y10, Y2, Y2
 	VSUBPS       Y9, Y7, Y7
 	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+224(SB), Y8
 	VADDPS       Y8, Y7, Y7
 	VADDPS       Y8, Y6, Y6
 	VPSLLD       $0x17, Y7, Y7
@@ -6027,10 +6197,10 @@ l1:
 	VBROADCASTSS constants<>+16(SB), Y4
 	VCMPPS       $0x1d, Y4, Y0, Y0
 	VCMPPS       $0x1d, Y4, Y1, Y1
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VBLENDVPS    Y0, Y4, Y3, Y0
 	VBLENDVPS    Y1, Y4, Y2, Y1
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VADDPS       Y4, Y3, Y3
 	VADDPS       Y4, Y2, Y2
 	VDIVPS       Y3, Y0, Y0
@@ -6048,49 +6218,49 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+24(SB), Y1
+	VBROADCASTSS constants<>+72(SB), Y1
 	VORPS        Y1, Y0, Y1
-	VBROADCASTSS constants<>+104(SB), Y2
+	VBROADCASTSS constants<>+136(SB), Y2
 	VCMPPS       $0x11, Y2, Y1, Y2
-	VBROADCASTSS constants<>+112(SB), Y3
+	VBROADCASTSS constants<>+144(SB), Y3
 	VMINPS       Y1, Y3, Y1
 	VBROADCASTSS constants<>+16(SB), Y3
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constants<>+120(SB), Y3
+	VBROADCASTSS constants<>+152(SB), Y3
 	VMULPS       Y3, Y1, Y3
 	VROUNDPS     $0x08, Y3, Y3
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+128(SB), Y4
+	VBROADCASTSS constants<>+160(SB), Y4
 	VFNMADD231PS Y4, Y3, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+136(SB), Y4
+	VBROADCASTSS constants<>+168(SB), Y4
 	VFNMADD231PS Y4, Y3, Y1
 	VMULPS       Y1, Y1, Y4
-	VBROADCASTSS constants<>+144(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+152(SB), Y6
-	VFMADD213PS  Y6, Y1, Y5
-	VBROADCASTSS constants<>+160(SB), Y6
-	VFMADD213PS  Y6, Y1, Y5
-	VBROADCASTSS constants<>+168(SB), Y6
-	VFMADD213PS  Y6, Y1, Y5
-	VBROADCASTSS constants<>+176(SB), Y6
-	VFMADD213PS  Y6, Y1, Y5
 	VBROADCASTSS constants<>+184(SB), Y6
+	VFMADD213PS  Y6, Y1, Y5
+	VBROADCASTSS constants<>+192(SB), Y6
+	VFMADD213PS  Y6, Y1, Y5
+	VBROADCASTSS constants<>+200(SB), Y6
+	VFMADD213PS  Y6, Y1, Y5
+	VBROADCASTSS constants<>+208(SB), Y6
+	VFMADD213PS  Y6, Y1, Y5
+	VBROADCASTSS constants<>+216(SB), Y6
 	VFMADD213PS  Y6, Y1, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y5, Y4, Y1
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VADDPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+184(SB), Y4
+	VBROADCASTSS constants<>+216(SB), Y4
 	VMULPS       Y4, Y3, Y4
 	VROUNDPS     $0x09, Y4, Y4
-	VBROADCASTSS constants<>+192(SB), Y5
+	VBROADCASTSS constants<>+224(SB), Y5
 	VADDPS       Y5, Y4, Y5
 	VPSLLD       $0x17, Y5, Y5
 	VMULPS       Y5, Y1, Y1
 	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+192(SB), Y4
+	VBROADCASTSS constants<>+224(SB), Y4
 	VADDPS       Y4, Y3, Y3
 	VPSLLD       $0x17, Y3, Y3
 	VMULPS       Y3, Y1, Y1
@@ -6098,9 +6268,9 @@ l3:
 	VBLENDVPS    Y2, Y3, Y1, Y1
 	VBROADCASTSS constants<>+16(SB), Y2
 	VCMPPS       $0x1d, Y2, Y0, Y0
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VBLENDVPS    Y0, Y2, Y1, Y0
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VADDPS       Y2, Y1, Y1
 	VDIVPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -6130,42 +6300,34 @@ TEXT ·avx2SigmoidFloat64(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+32(SB), Y1
+	VBROADCASTSD constants<>+80(SB), Y1
 	VORPS        Y1, Y0, Y1
-	VBROADCASTSD constants<>+200(SB), Y2
+	VBROADCASTSD constants<>+232(SB), Y2
 	VCMPPD       $0x11, Y2, Y1, Y2
-	VBROADCASTSD constants<>+208(SB), Y3
+	VBROADCASTSD constants<>+240(SB), Y3
 	VMINPD       Y1, Y3, Y1
 	VBROADCASTSD constants<>+16(SB), Y3
 	VBLENDVPD    Y2, Y3, Y1, Y1
 	VBROADCASTSD constants<>+16(SB), Y3
-	VBROADCASTSD constants<>+216(SB), Y4
+	VBROADCASTSD constants<>+248(SB), Y4
 	VMULPD       Y4, Y1, Y4
 	VROUNDPD     $0x08, Y4, Y4
 	VMOVAPS      Y1, Y1
-	VBROADCASTSD constants<>+224(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VFNMADD231PD Y5, Y4, Y1
 	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+232(SB), Y5
+	VBROADCASTSD constants<>+264(SB), Y5
 	VFNMADD231PD Y5, Y4, Y3
 	VADDPD       Y3, Y1, Y5
 	VSUBPD       Y5, Y1, Y1
 	VADDPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VADDPD       Y5, Y3, Y6
 	VSUBPD       Y6, Y3, Y3
 	VADDPD       Y5, Y3, Y3
 	VMULPD       Y5, Y5, Y7
-	VBROADCASTSD constants<>+240(SB), Y8
+	VBROADCASTSD constants<>+272(SB), Y8
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+248(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+256(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+264(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+272(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
 	VBROADCASTSD constants<>+280(SB), Y9
 	VFMADD213PD  Y9, Y5, Y8
 	VBROADCASTSD constants<>+288(SB), Y9
@@ -6178,20 +6340,28 @@ l1:
 	VFMADD213PD  Y9, Y5, Y8
 	VBROADCASTSD constants<>+320(SB), Y9
 	VFMADD213PD  Y9, Y5, Y8
+	VBROADCASTSD constants<>+328(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VBROADCASTSD constants<>+336(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VBROADCASTSD constants<>+344(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VBROADCASTSD constants<>+352(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
 	VMOVAPS      Y3, Y3
 	VFMADD231PD  Y6, Y1, Y3
 	VMOVAPS      Y3, Y1
 	VFMADD231PD  Y8, Y7, Y1
 	VADDPD       Y6, Y1, Y1
-	VBROADCASTSD constants<>+320(SB), Y3
+	VBROADCASTSD constants<>+352(SB), Y3
 	VMULPD       Y3, Y4, Y3
 	VROUNDPD     $0x09, Y3, Y3
-	VBROADCASTSD constants<>+328(SB), Y5
+	VBROADCASTSD constants<>+360(SB), Y5
 	VADDPD       Y5, Y3, Y5
 	VPSLLQ       $0x34, Y5, Y5
 	VMULPD       Y5, Y1, Y1
 	VSUBPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+328(SB), Y4
+	VBROADCASTSD constants<>+360(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y1, Y1
@@ -6199,9 +6369,9 @@ l1:
 	VBLENDVPD    Y2, Y3, Y1, Y1
 	VBROADCASTSD constants<>+16(SB), Y2
 	VCMPPD       $0x1d, Y2, Y0, Y0
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VBLENDVPD    Y0, Y2, Y1, Y0
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VADDPD       Y2, Y1, Y1
 	VDIVPD       Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -6231,97 +6401,97 @@ TEXT ·avx2SoftplusFloat32(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+24(SB), Y1
+	VBROADCASTSS constants<>+72(SB), Y1
 	VORPS        Y1, Y0, Y1
-	VBROADCASTSS constants<>+104(SB), Y2
+	VBROADCASTSS constants<>+136(SB), Y2
 	VCMPPS       $0x11, Y2, Y1, Y2
-	VBROADCASTSS constants<>+112(SB), Y3
+	VBROADCASTSS constants<>+144(SB), Y3
 	VMINPS       Y1, Y3, Y1
 	VBROADCASTSS constants<>+16(SB), Y3
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constants<>+120(SB), Y3
+	VBROADCASTSS constants<>+152(SB), Y3
 	VMULPS       Y3, Y1, Y3
 	VROUNDPS     $0x08, Y3, Y3
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+128(SB), Y4
+	VBROADCASTSS constants<>+160(SB), Y4
 	VFNMADD231PS Y4, Y3, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+136(SB), Y4
+	VBROADCASTSS constants<>+168(SB), Y4
 	VFNMADD231PS Y4, Y3, Y1
 	VMULPS       Y1, Y1, Y4
-	VBROADCASTSS constants<>+144(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+152(SB), Y6
-	VFMADD213PS  Y6, Y1, Y5
-	VBROADCASTSS constants<>+160(SB), Y6
-	VFMADD213PS  Y6, Y1, Y5
-	VBROADCASTSS constants<>+168(SB), Y6
-	VFMADD213PS  Y6, Y1, Y5
-	VBROADCASTSS constants<>+176(SB), Y6
-	VFMADD213PS  Y6, Y1, Y5
 	VBROADCASTSS constants<>+184(SB), Y6
+	VFMADD213PS  Y6, Y1, Y5
+	VBROADCASTSS constants<>+192(SB), Y6
+	VFMADD213PS  Y6, Y1, Y5
+	VBROADCASTSS constants<>+200(SB), Y6
+	VFMADD213PS  Y6, Y1, Y5
+	VBROADCASTSS constants<>+208(SB), Y6
+	VFMADD213PS  Y6, Y1, Y5
+	VBROADCASTSS constants<>+216(SB), Y6
 	VFMADD213PS  Y6, Y1, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y5, Y4, Y1
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VADDPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+184(SB), Y4
+	VBROADCASTSS constants<>+216(SB), Y4
 	VMULPS       Y4, Y3, Y4
 	VROUNDPS     $0x09, Y4, Y4
-	VBROADCASTSS constants<>+192(SB), Y5
+	VBROADCASTSS constants<>+224(SB), Y5
 	VADDPS       Y5, Y4, Y5
 	VPSLLD       $0x17, Y5, Y5
 	VMULPS       Y5, Y1, Y1
 	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+192(SB), Y4
+	VBROADCASTSS constants<>+224(SB), Y4
 	VADDPS       Y4, Y3, Y3
 	VPSLLD       $0x17, Y3, Y3
 	VMULPS       Y3, Y1, Y1
 	VBROADCASTSS constants<>+16(SB), Y3
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VADDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+400(SB), Y3
+	VBROADCASTSS constants<>+432(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+440(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y4
 	VMULPS       Y4, Y2, Y4
-	VBROADCASTSS constants<>+416(SB), Y5
-	VPADDD       Y5, Y4, Y4
-	VPSRLD       $0x17, Y4, Y5
-	VBROADCASTSS constants<>+408(SB), Y6
-	VORPS        Y6, Y5, Y5
-	VBROADCASTSS constants<>+408(SB), Y6
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+424(SB), Y6
-	VBROADCASTSS constants<>+432(SB), Y7
-	VBLENDVPS    Y3, Y6, Y7, Y3
-	VSUBPS       Y3, Y5, Y3
-	VBROADCASTSS constants<>+440(SB), Y5
-	VANDPS       Y5, Y4, Y4
 	VBROADCASTSS constants<>+448(SB), Y5
 	VPADDD       Y5, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VPSRLD       $0x17, Y4, Y5
+	VBROADCASTSS constants<>+440(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+440(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+456(SB), Y6
+	VBROADCASTSS constants<>+464(SB), Y7
+	VBLENDVPS    Y3, Y6, Y7, Y3
+	VSUBPS       Y3, Y5, Y3
+	VBROADCASTSS constants<>+472(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+480(SB), Y5
+	VPADDD       Y5, Y4, Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+88(SB), Y5
 	VSUBPS       Y5, Y2, Y5
 	VSUBPS       Y5, Y1, Y5
 	VDIVPS       Y2, Y5, Y5
 	VBROADCASTSS constants<>+16(SB), Y6
 	VCMPPS       $0x00, Y6, Y1, Y6
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+168(SB), Y7
 	VFMADD231PS  Y7, Y3, Y5
-	VBROADCASTSS constants<>+456(SB), Y7
+	VBROADCASTSS constants<>+488(SB), Y7
 	VADDPS       Y7, Y4, Y7
 	VDIVPS       Y7, Y4, Y7
 	VMULPS       Y7, Y7, Y8
-	VBROADCASTSS constants<>+464(SB), Y9
+	VBROADCASTSS constants<>+496(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSS constants<>+472(SB), Y10
+	VBROADCASTSS constants<>+504(SB), Y10
 	VFMADD213PS  Y10, Y8, Y9
-	VBROADCASTSS constants<>+480(SB), Y10
+	VBROADCASTSS constants<>+512(SB), Y10
 	VFMADD213PS  Y10, Y8, Y9
 	VMOVAPS      Y4, Y10
 	VFNMADD231PS Y9, Y8, Y10
@@ -6329,18 +6499,18 @@ l1:
 	VFNMADD231PS Y10, Y7, Y4
 	VADDPS       Y4, Y5, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+128(SB), Y5
+	VBROADCASTSS constants<>+160(SB), Y5
 	VFMADD231PS  Y5, Y3, Y4
 	VBROADCASTSS constants<>+16(SB), Y3
 	VCMPPS       $0x00, Y3, Y2, Y3
-	VBROADCASTSS constants<>+488(SB), Y5
+	VBROADCASTSS constants<>+32(SB), Y5
 	VCMPPS       $0x11, Y5, Y2, Y5
 	VBLENDVPS    Y5, Y4, Y2, Y4
 	VBROADCASTSS constants<>+16(SB), Y5
 	VCMPPS       $0x1e, Y5, Y2, Y2
 	VBROADCASTSS constants<>+8(SB), Y5
 	VBLENDVPS    Y2, Y4, Y5, Y2
-	VBROADCASTSS constants<>+496(SB), Y4
+	VBROADCASTSS constants<>+520(SB), Y4
 	VBLENDVPS    Y3, Y4, Y2, Y2
 	VBLENDVPS    Y6, Y1, Y2, Y1
 	VBROADCASTSS constants<>+16(SB), Y2
@@ -6373,42 +6543,34 @@ TEXT ·avx2SoftplusFloat64(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+32(SB), Y1
+	VBROADCASTSD constants<>+80(SB), Y1
 	VORPS        Y1, Y0, Y1
-	VBROADCASTSD constants<>+200(SB), Y2
+	VBROADCASTSD constants<>+232(SB), Y2
 	VCMPPD       $0x11, Y2, Y1, Y2
-	VBROADCASTSD constants<>+208(SB), Y3
+	VBROADCASTSD constants<>+240(SB), Y3
 	VMINPD       Y1, Y3, Y1
 	VBROADCASTSD constants<>+16(SB), Y3
 	VBLENDVPD    Y2, Y3, Y1, Y1
 	VBROADCASTSD constants<>+16(SB), Y3
-	VBROADCASTSD constants<>+216(SB), Y4
+	VBROADCASTSD constants<>+248(SB), Y4
 	VMULPD       Y4, Y1, Y4
 	VROUNDPD     $0x08, Y4, Y4
 	VMOVAPS      Y1, Y1
-	VBROADCASTSD constants<>+224(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VFNMADD231PD Y5, Y4, Y1
 	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+232(SB), Y5
+	VBROADCASTSD constants<>+264(SB), Y5
 	VFNMADD231PD Y5, Y4, Y3
 	VADDPD       Y3, Y1, Y5
 	VSUBPD       Y5, Y1, Y1
 	VADDPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VADDPD       Y5, Y3, Y6
 	VSUBPD       Y6, Y3, Y3
 	VADDPD       Y5, Y3, Y3
 	VMULPD       Y5, Y5, Y7
-	VBROADCASTSD constants<>+240(SB), Y8
+	VBROADCASTSD constants<>+272(SB), Y8
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+248(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+256(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+264(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+272(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
 	VBROADCASTSD constants<>+280(SB), Y9
 	VFMADD213PD  Y9, Y5, Y8
 	VBROADCASTSD constants<>+288(SB), Y9
@@ -6421,76 +6583,84 @@ l1:
 	VFMADD213PD  Y9, Y5, Y8
 	VBROADCASTSD constants<>+320(SB), Y9
 	VFMADD213PD  Y9, Y5, Y8
+	VBROADCASTSD constants<>+328(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VBROADCASTSD constants<>+336(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VBROADCASTSD constants<>+344(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VBROADCASTSD constants<>+352(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
 	VMOVAPS      Y3, Y3
 	VFMADD231PD  Y6, Y1, Y3
 	VMOVAPS      Y3, Y1
 	VFMADD231PD  Y8, Y7, Y1
 	VADDPD       Y6, Y1, Y1
-	VBROADCASTSD constants<>+320(SB), Y3
+	VBROADCASTSD constants<>+352(SB), Y3
 	VMULPD       Y3, Y4, Y3
 	VROUNDPD     $0x09, Y3, Y3
-	VBROADCASTSD constants<>+328(SB), Y5
+	VBROADCASTSD constants<>+360(SB), Y5
 	VADDPD       Y5, Y3, Y5
 	VPSLLQ       $0x34, Y5, Y5
 	VMULPD       Y5, Y1, Y1
 	VSUBPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+328(SB), Y4
+	VBROADCASTSD constants<>+360(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y1, Y1
 	VBROADCASTSD constants<>+16(SB), Y3
 	VBLENDVPD    Y2, Y3, Y1, Y1
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VADDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+504(SB), Y3
+	VBROADCASTSD constants<>+528(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y5
 	VBLENDVPD    Y3, Y4, Y5, Y4
 	VMULPD       Y4, Y2, Y4
-	VBROADCASTSD constants<>+520(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x34, Y4, Y5
-	VBROADCASTSD constants<>+512(SB), Y6
+	VBROADCASTSD constants<>+536(SB), Y6
 	VORPS        Y6, Y5, Y5
-	VBROADCASTSD constants<>+512(SB), Y6
+	VBROADCASTSD constants<>+536(SB), Y6
 	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+528(SB), Y6
-	VBROADCASTSD constants<>+536(SB), Y7
+	VBROADCASTSD constants<>+552(SB), Y6
+	VBROADCASTSD constants<>+560(SB), Y7
 	VBLENDVPD    Y3, Y6, Y7, Y3
 	VSUBPD       Y3, Y5, Y3
-	VBROADCASTSD constants<>+544(SB), Y5
+	VBROADCASTSD constants<>+568(SB), Y5
 	VANDPS       Y5, Y4, Y4
-	VBROADCASTSD constants<>+552(SB), Y5
+	VBROADCASTSD constants<>+576(SB), Y5
 	VPADDQ       Y5, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+96(SB), Y5
 	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+96(SB), Y5
 	VSUBPD       Y5, Y2, Y5
 	VSUBPD       Y5, Y1, Y5
 	VDIVPD       Y2, Y5, Y5
 	VBROADCASTSD constants<>+16(SB), Y6
 	VCMPPD       $0x00, Y6, Y1, Y6
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+232(SB), Y7
+	VBROADCASTSD constants<>+264(SB), Y7
 	VFMADD231PD  Y7, Y3, Y5
-	VBROADCASTSD constants<>+560(SB), Y7
+	VBROADCASTSD constants<>+584(SB), Y7
 	VADDPD       Y7, Y4, Y7
 	VDIVPD       Y7, Y4, Y7
 	VMULPD       Y7, Y7, Y8
-	VBROADCASTSD constants<>+568(SB), Y9
+	VBROADCASTSD constants<>+592(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSD constants<>+576(SB), Y10
-	VFMADD213PD  Y10, Y8, Y9
-	VBROADCASTSD constants<>+584(SB), Y10
-	VFMADD213PD  Y10, Y8, Y9
-	VBROADCASTSD constants<>+592(SB), Y10
-	VFMADD213PD  Y10, Y8, Y9
 	VBROADCASTSD constants<>+600(SB), Y10
 	VFMADD213PD  Y10, Y8, Y9
 	VBROADCASTSD constants<>+608(SB), Y10
 	VFMADD213PD  Y10, Y8, Y9
 	VBROADCASTSD constants<>+616(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+624(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+632(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+640(SB), Y10
 	VFMADD213PD  Y10, Y8, Y9
 	VMOVAPS      Y4, Y10
 	VFNMADD231PD Y9, Y8, Y10
@@ -6498,18 +6668,18 @@ l1:
 	VFNMADD231PD Y10, Y7, Y4
 	VADDPD       Y4, Y5, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VFMADD231PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+16(SB), Y3
 	VCMPPD       $0x00, Y3, Y2, Y3
-	VBROADCASTSD constants<>+624(SB), Y5
+	VBROADCASTSD constants<>+56(SB), Y5
 	VCMPPD       $0x11, Y5, Y2, Y5
 	VBLENDVPD    Y5, Y4, Y2, Y4
 	VBROADCASTSD constants<>+16(SB), Y5
 	VCMPPD       $0x1e, Y5, Y2, Y2
 	VBROADCASTSD constants<>+8(SB), Y5
 	VBLENDVPD    Y2, Y4, Y5, Y2
-	VBROADCASTSD constants<>+632(SB), Y4
+	VBROADCASTSD constants<>+648(SB), Y4
 	VBLENDVPD    Y3, Y4, Y2, Y2
 	VBLENDVPD    Y6, Y1, Y2, Y1
 	VBROADCASTSD constants<>+16(SB), Y2
@@ -6543,72 +6713,72 @@ TEXT ·avx2TanhFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+640(SB), Y4
+	VBROADCASTSS constants<>+656(SB), Y4
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y2, Y4, Y2
-	VBROADCASTSS constants<>+456(SB), Y4
+	VBROADCASTSS constants<>+488(SB), Y4
 	VMULPS       Y4, Y3, Y3
 	VMULPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+120(SB), Y4
+	VBROADCASTSS constants<>+152(SB), Y4
 	VMULPS       Y4, Y3, Y5
 	VMULPS       Y4, Y2, Y4
 	VROUNDPS     $0x08, Y5, Y5
 	VROUNDPS     $0x08, Y4, Y4
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+160(SB), Y6
 	VFNMADD231PS Y6, Y5, Y3
 	VFNMADD231PS Y6, Y4, Y2
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VFNMADD231PS Y6, Y5, Y3
 	VFNMADD231PS Y6, Y4, Y2
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+224(SB), Y6
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y6, Y4, Y4
 	VPSLLD       $0x17, Y5, Y5
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y3, Y3, Y6
 	VMULPS       Y2, Y2, Y7
-	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+176(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+152(SB), Y10
-	VFMADD213PS  Y10, Y3, Y9
-	VFMADD213PS  Y10, Y2, Y8
-	VBROADCASTSS constants<>+160(SB), Y10
-	VFMADD213PS  Y10, Y3, Y9
-	VFMADD213PS  Y10, Y2, Y8
-	VBROADCASTSS constants<>+168(SB), Y10
-	VFMADD213PS  Y10, Y3, Y9
-	VFMADD213PS  Y10, Y2, Y8
-	VBROADCASTSS constants<>+176(SB), Y10
-	VFMADD213PS  Y10, Y3, Y9
-	VFMADD213PS  Y10, Y2, Y8
 	VBROADCASTSS constants<>+184(SB), Y10
+	VFMADD213PS  Y10, Y3, Y9
+	VFMADD213PS  Y10, Y2, Y8
+	VBROADCASTSS constants<>+192(SB), Y10
+	VFMADD213PS  Y10, Y3, Y9
+	VFMADD213PS  Y10, Y2, Y8
+	VBROADCASTSS constants<>+200(SB), Y10
+	VFMADD213PS  Y10, Y3, Y9
+	VFMADD213PS  Y10, Y2, Y8
+	VBROADCASTSS constants<>+208(SB), Y10
+	VFMADD213PS  Y10, Y3, Y9
+	VFMADD213PS  Y10, Y2, Y8
+	VBROADCASTSS constants<>+216(SB), Y10
 	VFMADD213PS  Y10, Y3, Y9
 	VFMADD213PS  Y10, Y2, Y8
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y9, Y6, Y3
 	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS constants<>+56(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y6
 	VSUBPS       Y6, Y5, Y7
 	VSUBPS       Y6, Y4, Y6
 	VMOVAPS      Y7, Y7
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y3, Y5, Y7
 	VFMADD231PS  Y2, Y4, Y6
-	VBROADCASTSS constants<>+456(SB), Y2
+	VBROADCASTSS constants<>+488(SB), Y2
 	VADDPS       Y2, Y7, Y3
 	VADDPS       Y2, Y6, Y2
 	VDIVPS       Y3, Y7, Y3
 	VDIVPS       Y2, Y6, Y2
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y0, Y3, Y0
@@ -6626,47 +6796,47 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+640(SB), Y2
+	VBROADCASTSS constants<>+656(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+456(SB), Y2
+	VBROADCASTSS constants<>+488(SB), Y2
 	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+120(SB), Y2
+	VBROADCASTSS constants<>+152(SB), Y2
 	VMULPS       Y2, Y1, Y2
 	VROUNDPS     $0x08, Y2, Y2
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+128(SB), Y3
+	VBROADCASTSS constants<>+160(SB), Y3
 	VFNMADD231PS Y3, Y2, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+136(SB), Y3
+	VBROADCASTSS constants<>+168(SB), Y3
 	VFNMADD231PS Y3, Y2, Y1
-	VBROADCASTSS constants<>+192(SB), Y3
+	VBROADCASTSS constants<>+224(SB), Y3
 	VADDPS       Y3, Y2, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y1, Y1, Y3
-	VBROADCASTSS constants<>+144(SB), Y4
+	VBROADCASTSS constants<>+176(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+152(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
-	VBROADCASTSS constants<>+160(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
-	VBROADCASTSS constants<>+168(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
-	VBROADCASTSS constants<>+176(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
 	VBROADCASTSS constants<>+184(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VBROADCASTSS constants<>+192(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VBROADCASTSS constants<>+200(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VBROADCASTSS constants<>+208(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VBROADCASTSS constants<>+216(SB), Y5
 	VFMADD213PS  Y5, Y1, Y4
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y3
 	VSUBPS       Y3, Y2, Y3
 	VMOVAPS      Y3, Y3
 	VFMADD231PS  Y1, Y2, Y3
-	VBROADCASTSS constants<>+456(SB), Y1
+	VBROADCASTSS constants<>+488(SB), Y1
 	VADDPS       Y1, Y3, Y1
 	VDIVPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -6700,49 +6870,37 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSD constants<>+648(SB), Y4
+	VBROADCASTSD constants<>+664(SB), Y4
 	VMINPD       Y3, Y4, Y3
 	VMINPD       Y2, Y4, Y2
-	VBROADCASTSD constants<>+560(SB), Y4
+	VBROADCASTSD constants<>+584(SB), Y4
 	VMULPD       Y4, Y3, Y3
 	VMULPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+216(SB), Y4
+	VBROADCASTSD constants<>+248(SB), Y4
 	VMULPD       Y4, Y3, Y5
 	VMULPD       Y4, Y2, Y4
 	VROUNDPD     $0x08, Y5, Y5
 	VROUNDPD     $0x08, Y4, Y4
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+224(SB), Y6
+	VBROADCASTSD constants<>+256(SB), Y6
 	VFNMADD231PD Y6, Y5, Y3
 	VFNMADD231PD Y6, Y4, Y2
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+232(SB), Y6
+	VBROADCASTSD constants<>+264(SB), Y6
 	VFNMADD231PD Y6, Y5, Y3
 	VFNMADD231PD Y6, Y4, Y2
-	VBROADCASTSD constants<>+328(SB), Y6
+	VBROADCASTSD constants<>+360(SB), Y6
 	VADDPD       Y6, Y5, Y5
 	VADDPD       Y6, Y4, Y4
 	VPSLLQ       $0x34, Y5, Y5
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y3, Y3, Y6
 	VMULPD       Y2, Y2, Y7
-	VBROADCASTSD constants<>+240(SB), Y8
+	VBROADCASTSD constants<>+272(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+248(SB), Y10
-	VFMADD213PD  Y10, Y3, Y9
-	VFMADD213PD  Y10, Y2, Y8
-	VBROADCASTSD constants<>+256(SB), Y10
-	VFMADD213PD  Y10, Y3, Y9
-	VFMADD213PD  Y10, Y2, Y8
-	VBROADCASTSD constants<>+264(SB), Y10
-	VFMADD213PD  Y10, Y3, Y9
-	VFMADD213PD  Y10, Y2, Y8
-	VBROADCASTSD constants<>+272(SB), Y10
-	VFMADD213PD  Y10, Y3, Y9
-	VFMADD213PD  Y10, Y2, Y8
 	VBROADCASTSD constants<>+280(SB), Y10
 	VFMADD213PD  Y10, Y3, Y9
 	VFMADD213PD  Y10, Y2, Y8
@@ -6761,23 +6919,35 @@ l1:
 	VBROADCASTSD constants<>+320(SB), Y10
 	VFMADD213PD  Y10, Y3, Y9
 	VFMADD213PD  Y10, Y2, Y8
+	VBROADCASTSD constants<>+328(SB), Y10
+	VFMADD213PD  Y10, Y3, Y9
+	VFMADD213PD  Y10, Y2, Y8
+	VBROADCASTSD constants<>+336(SB), Y10
+	VFMADD213PD  Y10, Y3, Y9
+	VFMADD213PD  Y10, Y2, Y8
+	VBROADCASTSD constants<>+344(SB), Y10
+	VFMADD213PD  Y10, Y3, Y9
+	VFMADD213PD  Y10, Y2, Y8
+	VBROADCASTSD constants<>+352(SB), Y10
+	VFMADD213PD  Y10, Y3, Y9
+	VFMADD213PD  Y10, Y2, Y8
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PD  Y9, Y6, Y3
 	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VSUBPD       Y6, Y5, Y7
 	VSUBPD       Y6, Y4, Y6
 	VMOVAPS      Y7, Y7
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y3, Y5, Y7
 	VFMADD231PD  Y2, Y4, Y6
-	VBROADCASTSD constants<>+560(SB), Y2
+	VBROADCASTSD constants<>+584(SB), Y2
 	VADDPD       Y2, Y7, Y3
 	VADDPD       Y2, Y6, Y2
 	VDIVPD       Y3, Y7, Y3
 	VDIVPD       Y2, Y6, Y2
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y0, Y3, Y0
@@ -6797,33 +6967,25 @@ l3:
 	VMOVUPS      (BX)(AX*8), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+648(SB), Y2
+	VBROADCASTSD constants<>+664(SB), Y2
 	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+560(SB), Y2
+	VBROADCASTSD constants<>+584(SB), Y2
 	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+216(SB), Y2
+	VBROADCASTSD constants<>+248(SB), Y2
 	VMULPD       Y2, Y1, Y2
 	VROUNDPD     $0x08, Y2, Y2
 	VMOVAPS      Y1, Y1
-	VBROADCASTSD constants<>+224(SB), Y3
+	VBROADCASTSD constants<>+256(SB), Y3
 	VFNMADD231PD Y3, Y2, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSD constants<>+232(SB), Y3
+	VBROADCASTSD constants<>+264(SB), Y3
 	VFNMADD231PD Y3, Y2, Y1
-	VBROADCASTSD constants<>+328(SB), Y3
+	VBROADCASTSD constants<>+360(SB), Y3
 	VADDPD       Y3, Y2, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y1, Y1, Y3
-	VBROADCASTSD constants<>+240(SB), Y4
+	VBROADCASTSD constants<>+272(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+248(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
-	VBROADCASTSD constants<>+256(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
-	VBROADCASTSD constants<>+264(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
-	VBROADCASTSD constants<>+272(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
 	VBROADCASTSD constants<>+280(SB), Y5
 	VFMADD213PD  Y5, Y1, Y4
 	VBROADCASTSD constants<>+288(SB), Y5
@@ -6836,16 +6998,24 @@ l3:
 	VFMADD213PD  Y5, Y1, Y4
 	VBROADCASTSD constants<>+320(SB), Y5
 	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constants<>+328(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constants<>+336(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constants<>+344(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constants<>+352(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VSUBPD       Y3, Y2, Y3
 	VMOVAPS      Y3, Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VBROADCASTSD constants<>+560(SB), Y1
+	VBROADCASTSD constants<>+584(SB), Y1
 	VADDPD       Y1, Y3, Y1
 	VDIVPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -6876,79 +7046,79 @@ TEXT ·avx2SinhFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+120(SB), Y4
+	VBROADCASTSS constants<>+152(SB), Y4
 	VMULPS       Y4, Y3, Y5
 	VMULPS       Y4, Y2, Y4
 	VROUNDPS     $0x08, Y5, Y5
 	VROUNDPS     $0x08, Y4, Y4
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+160(SB), Y6
 	VFNMADD231PS Y6, Y5, Y3
 	VFNMADD231PS Y6, Y4, Y2
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VFNMADD231PS Y6, Y5, Y3
 	VFNMADD231PS Y6, Y4, Y2
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+224(SB), Y6
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y6, Y4, Y4
 	VPSLLD       $0x17, Y5, Y5
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y3, Y3, Y6
 	VMULPS       Y2, Y2, Y7
-	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+176(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+152(SB), Y10
-	VFMADD213PS  Y10, Y3, Y9
-	VFMADD213PS  Y10, Y2, Y8
-	VBROADCASTSS constants<>+160(SB), Y10
-	VFMADD213PS  Y10, Y3, Y9
-	VFMADD213PS  Y10, Y2, Y8
-	VBROADCASTSS constants<>+168(SB), Y10
-	VFMADD213PS  Y10, Y3, Y9
-	VFMADD213PS  Y10, Y2, Y8
-	VBROADCASTSS constants<>+176(SB), Y10
-	VFMADD213PS  Y10, Y3, Y9
-	VFMADD213PS  Y10, Y2, Y8
 	VBROADCASTSS constants<>+184(SB), Y10
+	VFMADD213PS  Y10, Y3, Y9
+	VFMADD213PS  Y10, Y2, Y8
+	VBROADCASTSS constants<>+192(SB), Y10
+	VFMADD213PS  Y10, Y3, Y9
+	VFMADD213PS  Y10, Y2, Y8
+	VBROADCASTSS constants<>+200(SB), Y10
+	VFMADD213PS  Y10, Y3, Y9
+	VFMADD213PS  Y10, Y2, Y8
+	VBROADCASTSS constants<>+208(SB), Y10
+	VFMADD213PS  Y10, Y3, Y9
+	VFMADD213PS  Y10, Y2, Y8
+	VBROADCASTSS constants<>+216(SB), Y10
 	VFMADD213PS  Y10, Y3, Y9
 	VFMADD213PS  Y10, Y2, Y8
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y9, Y6, Y3
 	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS constants<>+56(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y6
 	VSUBPS       Y6, Y5, Y7
 	VSUBPS       Y6, Y4, Y6
 	VMOVAPS      Y7, Y7
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y3, Y5, Y7
 	VFMADD231PS  Y2, Y4, Y6
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VADDPS       Y2, Y7, Y3
 	VADDPS       Y2, Y6, Y2
 	VDIVPS       Y3, Y7, Y3
 	VDIVPS       Y2, Y6, Y2
 	VADDPS       Y3, Y7, Y3
 	VADDPS       Y2, Y6, Y2
-	VBROADCASTSS constants<>+184(SB), Y4
+	VBROADCASTSS constants<>+216(SB), Y4
 	VMULPS       Y4, Y3, Y3
 	VMULPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y4
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+24(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+376(SB), Y4
+	VBROADCASTSS constants<>+408(SB), Y4
 	VCMPPS       $0x12, Y4, Y0, Y0
 	VCMPPS       $0x12, Y4, Y1, Y1
 	VBROADCASTSS constants<>+8(SB), Y4
@@ -6973,51 +7143,51 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+120(SB), Y2
+	VBROADCASTSS constants<>+152(SB), Y2
 	VMULPS       Y2, Y1, Y2
 	VROUNDPS     $0x08, Y2, Y2
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+128(SB), Y3
+	VBROADCASTSS constants<>+160(SB), Y3
 	VFNMADD231PS Y3, Y2, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+136(SB), Y3
+	VBROADCASTSS constants<>+168(SB), Y3
 	VFNMADD231PS Y3, Y2, Y1
-	VBROADCASTSS constants<>+192(SB), Y3
+	VBROADCASTSS constants<>+224(SB), Y3
 	VADDPS       Y3, Y2, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y1, Y1, Y3
-	VBROADCASTSS constants<>+144(SB), Y4
+	VBROADCASTSS constants<>+176(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+152(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
-	VBROADCASTSS constants<>+160(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
-	VBROADCASTSS constants<>+168(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
-	VBROADCASTSS constants<>+176(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
 	VBROADCASTSS constants<>+184(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VBROADCASTSS constants<>+192(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VBROADCASTSS constants<>+200(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VBROADCASTSS constants<>+208(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VBROADCASTSS constants<>+216(SB), Y5
 	VFMADD213PS  Y5, Y1, Y4
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y3
 	VSUBPS       Y3, Y2, Y3
 	VMOVAPS      Y3, Y3
 	VFMADD231PS  Y1, Y2, Y3
-	VBROADCASTSS constants<>+56(SB), Y1
+	VBROADCASTSS constants<>+88(SB), Y1
 	VADDPS       Y1, Y3, Y1
 	VDIVPS       Y1, Y3, Y1
 	VADDPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+184(SB), Y2
+	VBROADCASTSS constants<>+216(SB), Y2
 	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y0, Y2
 	VXORPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y0
-	VBROADCASTSS constants<>+376(SB), Y2
+	VBROADCASTSS constants<>+408(SB), Y2
 	VCMPPS       $0x12, Y2, Y0, Y0
 	VBROADCASTSS constants<>+8(SB), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y0
@@ -7055,43 +7225,31 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSD constants<>+216(SB), Y4
+	VBROADCASTSD constants<>+248(SB), Y4
 	VMULPD       Y4, Y3, Y5
 	VMULPD       Y4, Y2, Y4
 	VROUNDPD     $0x08, Y5, Y5
 	VROUNDPD     $0x08, Y4, Y4
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+224(SB), Y6
+	VBROADCASTSD constants<>+256(SB), Y6
 	VFNMADD231PD Y6, Y5, Y3
 	VFNMADD231PD Y6, Y4, Y2
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+232(SB), Y6
+	VBROADCASTSD constants<>+264(SB), Y6
 	VFNMADD231PD Y6, Y5, Y3
 	VFNMADD231PD Y6, Y4, Y2
-	VBROADCASTSD constants<>+328(SB), Y6
+	VBROADCASTSD constants<>+360(SB), Y6
 	VADDPD       Y6, Y5, Y5
 	VADDPD       Y6, Y4, Y4
 	VPSLLQ       $0x34, Y5, Y5
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y3, Y3, Y6
 	VMULPD       Y2, Y2, Y7
-	VBROADCASTSD constants<>+240(SB), Y8
+	VBROADCASTSD constants<>+272(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+248(SB), Y10
-	VFMADD213PD  Y10, Y3, Y9
-	VFMADD213PD  Y10, Y2, Y8
-	VBROADCASTSD constants<>+256(SB), Y10
-	VFMADD213PD  Y10, Y3, Y9
-	VFMADD213PD  Y10, Y2, Y8
-	VBROADCASTSD constants<>+264(SB), Y10
-	VFMADD213PD  Y10, Y3, Y9
-	VFMADD213PD  Y10, Y2, Y8
-	VBROADCASTSD constants<>+272(SB), Y10
-	VFMADD213PD  Y10, Y3, Y9
-	VFMADD213PD  Y10, Y2, Y8
 	VBROADCASTSD constants<>+280(SB), Y10
 	VFMADD213PD  Y10, Y3, Y9
 	VFMADD213PD  Y10, Y2, Y8
@@ -7110,28 +7268,40 @@ l1:
 	VBROADCASTSD constants<>+320(SB), Y10
 	VFMADD213PD  Y10, Y3, Y9
 	VFMADD213PD  Y10, Y2, Y8
+	VBROADCASTSD constants<>+328(SB), Y10
+	VFMADD213PD  Y10, Y3, Y9
+	VFMADD213PD  Y10, Y2, Y8
+	VBROADCASTSD constants<>+336(SB), Y10
+	VFMADD213PD  Y10, Y3, Y9
+	VFMADD213PD  Y10, Y2, Y8
+	VBROADCASTSD constants<>+344(SB), Y10
+	VFMADD213PD  Y10, Y3, Y9
+	VFMADD213PD  Y10, Y2, Y8
+	VBROADCASTSD constants<>+352(SB), Y10
+	VFMADD213PD  Y10, Y3, Y9
+	VFMADD213PD  Y10, Y2, Y8
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PD  Y9, Y6, Y3
 	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VSUBPD       Y6, Y5, Y7
 	VSUBPD       Y6, Y4, Y6
 	VMOVAPS      Y7, Y7
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y3, Y5, Y7
 	VFMADD231PD  Y2, Y4, Y6
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VADDPD       Y2, Y7, Y3
 	VADDPD       Y2, Y6, Y2
 	VDIVPD       Y3, Y7, Y3
 	VDIVPD       Y2, Y6, Y2
 	VADDPD       Y3, Y7, Y3
 	VADDPD       Y2, Y6, Y2
-	VBROADCASTSD constants<>+320(SB), Y4
+	VBROADCASTSD constants<>+352(SB), Y4
 	VMULPD       Y4, Y3, Y3
 	VMULPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y4
 	VXORPS       Y5, Y3, Y3
@@ -7139,7 +7309,7 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
-	VBROADCASTSD constants<>+392(SB), Y4
+	VBROADCASTSD constants<>+424(SB), Y4
 	VCMPPD       $0x12, Y4, Y0, Y0
 	VCMPPD       $0x12, Y4, Y1, Y1
 	VBROADCASTSD constants<>+8(SB), Y4
@@ -7166,29 +7336,21 @@ l3:
 	VMOVUPS      (BX)(AX*8), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+216(SB), Y2
+	VBROADCASTSD constants<>+248(SB), Y2
 	VMULPD       Y2, Y1, Y2
 	VROUNDPD     $0x08, Y2, Y2
 	VMOVAPS      Y1, Y1
-	VBROADCASTSD constants<>+224(SB), Y3
+	VBROADCASTSD constants<>+256(SB), Y3
 	VFNMADD231PD Y3, Y2, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSD constants<>+232(SB), Y3
+	VBROADCASTSD constants<>+264(SB), Y3
 	VFNMADD231PD Y3, Y2, Y1
-	VBROADCASTSD constants<>+328(SB), Y3
+	VBROADCASTSD constants<>+360(SB), Y3
 	VADDPD       Y3, Y2, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y1, Y1, Y3
-	VBROADCASTSD constants<>+240(SB), Y4
+	VBROADCASTSD constants<>+272(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+248(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
-	VBROADCASTSD constants<>+256(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
-	VBROADCASTSD constants<>+264(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
-	VBROADCASTSD constants<>+272(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
 	VBROADCASTSD constants<>+280(SB), Y5
 	VFMADD213PD  Y5, Y1, Y4
 	VBROADCASTSD constants<>+288(SB), Y5
@@ -7201,24 +7363,32 @@ l3:
 	VFMADD213PD  Y5, Y1, Y4
 	VBROADCASTSD constants<>+320(SB), Y5
 	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constants<>+328(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constants<>+336(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constants<>+344(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constants<>+352(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VSUBPD       Y3, Y2, Y3
 	VMOVAPS      Y3, Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VBROADCASTSD constants<>+64(SB), Y1
+	VBROADCASTSD constants<>+96(SB), Y1
 	VADDPD       Y1, Y3, Y1
 	VDIVPD       Y1, Y3, Y1
 	VADDPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+320(SB), Y2
+	VBROADCASTSD constants<>+352(SB), Y2
 	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y0, Y2
 	VXORPS       Y2, Y1, Y1
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y0
-	VBROADCASTSD constants<>+392(SB), Y2
+	VBROADCASTSD constants<>+424(SB), Y2
 	VCMPPD       $0x12, Y2, Y0, Y0
 	VBROADCASTSD constants<>+8(SB), Y2
 	VBLENDVPD    Y0, Y1, Y2, Y0
@@ -7253,66 +7423,66 @@ TEXT ·avx2CoshFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+104(SB), Y4
+	VBROADCASTSS constants<>+136(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y5
 	VCMPPS       $0x11, Y4, Y2, Y4
-	VBROADCASTSS constants<>+112(SB), Y6
+	VBROADCASTSS constants<>+144(SB), Y6
 	VMINPS       Y3, Y6, Y3
 	VMINPS       Y2, Y6, Y2
 	VBROADCASTSS constants<>+16(SB), Y6
 	VBLENDVPS    Y5, Y6, Y3, Y3
 	VBLENDVPS    Y4, Y6, Y2, Y2
-	VBROADCASTSS constants<>+120(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y6
 	VMULPS       Y6, Y3, Y7
 	VMULPS       Y6, Y2, Y6
 	VROUNDPS     $0x08, Y7, Y7
 	VROUNDPS     $0x08, Y6, Y6
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+128(SB), Y8
+	VBROADCASTSS constants<>+160(SB), Y8
 	VFNMADD231PS Y8, Y7, Y3
 	VFNMADD231PS Y8, Y6, Y2
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VFNMADD231PS Y8, Y7, Y3
 	VFNMADD231PS Y8, Y6, Y2
 	VMULPS       Y3, Y3, Y8
 	VMULPS       Y2, Y2, Y9
-	VBROADCASTSS constants<>+144(SB), Y10
+	VBROADCASTSS constants<>+176(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+152(SB), Y12
-	VFMADD213PS  Y12, Y3, Y11
-	VFMADD213PS  Y12, Y2, Y10
-	VBROADCASTSS constants<>+160(SB), Y12
-	VFMADD213PS  Y12, Y3, Y11
-	VFMADD213PS  Y12, Y2, Y10
-	VBROADCASTSS constants<>+168(SB), Y12
-	VFMADD213PS  Y12, Y3, Y11
-	VFMADD213PS  Y12, Y2, Y10
-	VBROADCASTSS constants<>+176(SB), Y12
-	VFMADD213PS  Y12, Y3, Y11
-	VFMADD213PS  Y12, Y2, Y10
 	VBROADCASTSS constants<>+184(SB), Y12
+	VFMADD213PS  Y12, Y3, Y11
+	VFMADD213PS  Y12, Y2, Y10
+	VBROADCASTSS constants<>+192(SB), Y12
+	VFMADD213PS  Y12, Y3, Y11
+	VFMADD213PS  Y12, Y2, Y10
+	VBROADCASTSS constants<>+200(SB), Y12
+	VFMADD213PS  Y12, Y3, Y11
+	VFMADD213PS  Y12, Y2, Y10
+	VBROADCASTSS constants<>+208(SB), Y12
+	VFMADD213PS  Y12, Y3, Y11
+	VFMADD213PS  Y12, Y2, Y10
+	VBROADCASTSS constants<>+216(SB), Y12
 	VFMADD213PS  Y12, Y3, Y11
 	VFMADD213PS  Y12, Y2, Y10
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y11, Y8, Y3
 	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+88(SB), Y8
 	VADDPS       Y8, Y3, Y3
 	VADDPS       Y8, Y2, Y2
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+216(SB), Y8
 	VMULPS       Y8, Y7, Y9
 	VMULPS       Y8, Y6, Y8
 	VROUNDPS     $0x09, Y9, Y9
 	VROUNDPS     $0x09, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y11
 	VADDPS       Y10, Y8, Y10
 	VPSLLD       $0x17, Y11, Y11
@@ -7321,7 +7491,7 @@ l1:
 	VMULPS       Y10, Y2, Y2
 	VSUBPS       Y9, Y7, Y7
 	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+224(SB), Y8
 	VADDPS       Y8, Y7, Y7
 	VADDPS       Y8, Y6, Y6
 	VPSLLD       $0x17, Y7, Y7
@@ -7331,18 +7501,18 @@ l1:
 	VBROADCASTSS constants<>+16(SB), Y6
 	VBLENDVPS    Y5, Y6, Y3, Y3
 	VBLENDVPS    Y4, Y6, Y2, Y2
-	VBROADCASTSS constants<>+184(SB), Y4
+	VBROADCASTSS constants<>+216(SB), Y4
 	VDIVPS       Y3, Y4, Y5
 	VDIVPS       Y2, Y4, Y4
 	VMOVAPS      Y5, Y5
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+184(SB), Y6
+	VBROADCASTSS constants<>+216(SB), Y6
 	VFMADD231PS  Y6, Y3, Y5
 	VFMADD231PS  Y6, Y2, Y4
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+376(SB), Y2
+	VBROADCASTSS constants<>+408(SB), Y2
 	VCMPPS       $0x12, Y2, Y0, Y0
 	VCMPPS       $0x12, Y2, Y1, Y1
 	VBROADCASTSS constants<>+8(SB), Y2
@@ -7367,62 +7537,62 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+104(SB), Y2
+	VBROADCASTSS constants<>+136(SB), Y2
 	VCMPPS       $0x11, Y2, Y1, Y2
-	VBROADCASTSS constants<>+112(SB), Y3
+	VBROADCASTSS constants<>+144(SB), Y3
 	VMINPS       Y1, Y3, Y1
 	VBROADCASTSS constants<>+16(SB), Y3
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constants<>+120(SB), Y3
+	VBROADCASTSS constants<>+152(SB), Y3
 	VMULPS       Y3, Y1, Y3
 	VROUNDPS     $0x08, Y3, Y3
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+128(SB), Y4
+	VBROADCASTSS constants<>+160(SB), Y4
 	VFNMADD231PS Y4, Y3, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+136(SB), Y4
+	VBROADCASTSS constants<>+168(SB), Y4
 	VFNMADD231PS Y4, Y3, Y1
 	VMULPS       Y1, Y1, Y4
-	VBROADCASTSS constants<>+144(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+152(SB), Y6
-	VFMADD213PS  Y6, Y1, Y5
-	VBROADCASTSS constants<>+160(SB), Y6
-	VFMADD213PS  Y6, Y1, Y5
-	VBROADCASTSS constants<>+168(SB), Y6
-	VFMADD213PS  Y6, Y1, Y5
-	VBROADCASTSS constants<>+176(SB), Y6
-	VFMADD213PS  Y6, Y1, Y5
 	VBROADCASTSS constants<>+184(SB), Y6
+	VFMADD213PS  Y6, Y1, Y5
+	VBROADCASTSS constants<>+192(SB), Y6
+	VFMADD213PS  Y6, Y1, Y5
+	VBROADCASTSS constants<>+200(SB), Y6
+	VFMADD213PS  Y6, Y1, Y5
+	VBROADCASTSS constants<>+208(SB), Y6
+	VFMADD213PS  Y6, Y1, Y5
+	VBROADCASTSS constants<>+216(SB), Y6
 	VFMADD213PS  Y6, Y1, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y5, Y4, Y1
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VADDPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+184(SB), Y4
+	VBROADCASTSS constants<>+216(SB), Y4
 	VMULPS       Y4, Y3, Y4
 	VROUNDPS     $0x09, Y4, Y4
-	VBROADCASTSS constants<>+192(SB), Y5
+	VBROADCASTSS constants<>+224(SB), Y5
 	VADDPS       Y5, Y4, Y5
 	VPSLLD       $0x17, Y5, Y5
 	VMULPS       Y5, Y1, Y1
 	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+192(SB), Y4
+	VBROADCASTSS constants<>+224(SB), Y4
 	VADDPS       Y4, Y3, Y3
 	VPSLLD       $0x17, Y3, Y3
 	VMULPS       Y3, Y1, Y1
 	VBROADCASTSS constants<>+16(SB), Y3
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constants<>+184(SB), Y2
+	VBROADCASTSS constants<>+216(SB), Y2
 	VDIVPS       Y1, Y2, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+184(SB), Y3
+	VBROADCASTSS constants<>+216(SB), Y3
 	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y0
-	VBROADCASTSS constants<>+376(SB), Y1
+	VBROADCASTSS constants<>+408(SB), Y1
 	VCMPPS       $0x12, Y1, Y0, Y0
 	VBROADCASTSS constants<>+8(SB), Y1
 	VBLENDVPS    Y0, Y2, Y1, Y0
@@ -7458,40 +7628,32 @@ l1:
 	VMOVUPS      (BX)(AX*8), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+200(SB), Y2
+	VBROADCASTSD constants<>+232(SB), Y2
 	VCMPPD       $0x11, Y2, Y1, Y2
-	VBROADCASTSD constants<>+208(SB), Y3
+	VBROADCASTSD constants<>+240(SB), Y3
 	VMINPD       Y1, Y3, Y1
 	VBROADCASTSD constants<>+16(SB), Y3
 	VBLENDVPD    Y2, Y3, Y1, Y1
 	VBROADCASTSD constants<>+16(SB), Y3
-	VBROADCASTSD constants<>+216(SB), Y4
+	VBROADCASTSD constants<>+248(SB), Y4
 	VMULPD       Y4, Y1, Y4
 	VROUNDPD     $0x08, Y4, Y4
 	VMOVAPS      Y1, Y1
-	VBROADCASTSD constants<>+224(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VFNMADD231PD Y5, Y4, Y1
 	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+232(SB), Y5
+	VBROADCASTSD constants<>+264(SB), Y5
 	VFNMADD231PD Y5, Y4, Y3
 	VADDPD       Y3, Y1, Y5
 	VSUBPD       Y5, Y1, Y1
 	VADDPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VADDPD       Y5, Y3, Y6
 	VSUBPD       Y6, Y3, Y3
 	VADDPD       Y5, Y3, Y3
 	VMULPD       Y5, Y5, Y7
-	VBROADCASTSD constants<>+240(SB), Y8
+	VBROADCASTSD constants<>+272(SB), Y8
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+248(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+256(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+264(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+272(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
 	VBROADCASTSD constants<>+280(SB), Y9
 	VFMADD213PD  Y9, Y5, Y8
 	VBROADCASTSD constants<>+288(SB), Y9
@@ -7504,33 +7666,41 @@ l1:
 	VFMADD213PD  Y9, Y5, Y8
 	VBROADCASTSD constants<>+320(SB), Y9
 	VFMADD213PD  Y9, Y5, Y8
+	VBROADCASTSD constants<>+328(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VBROADCASTSD constants<>+336(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VBROADCASTSD constants<>+344(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VBROADCASTSD constants<>+352(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
 	VMOVAPS      Y3, Y3
 	VFMADD231PD  Y6, Y1, Y3
 	VMOVAPS      Y3, Y1
 	VFMADD231PD  Y8, Y7, Y1
 	VADDPD       Y6, Y1, Y1
-	VBROADCASTSD constants<>+320(SB), Y3
+	VBROADCASTSD constants<>+352(SB), Y3
 	VMULPD       Y3, Y4, Y3
 	VROUNDPD     $0x09, Y3, Y3
-	VBROADCASTSD constants<>+328(SB), Y5
+	VBROADCASTSD constants<>+360(SB), Y5
 	VADDPD       Y5, Y3, Y5
 	VPSLLQ       $0x34, Y5, Y5
 	VMULPD       Y5, Y1, Y1
 	VSUBPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+328(SB), Y4
+	VBROADCASTSD constants<>+360(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y1, Y1
 	VBROADCASTSD constants<>+16(SB), Y3
 	VBLENDVPD    Y2, Y3, Y1, Y1
-	VBROADCASTSD constants<>+320(SB), Y2
+	VBROADCASTSD constants<>+352(SB), Y2
 	VDIVPD       Y1, Y2, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+320(SB), Y3
+	VBROADCASTSD constants<>+352(SB), Y3
 	VFMADD231PD  Y3, Y1, Y2
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y0
-	VBROADCASTSD constants<>+392(SB), Y1
+	VBROADCASTSD constants<>+424(SB), Y1
 	VCMPPD       $0x12, Y1, Y0, Y0
 	VBROADCASTSD constants<>+8(SB), Y1
 	VBLENDVPD    Y0, Y2, Y1, Y0
@@ -7565,55 +7735,55 @@ TEXT ·avx2LogFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+400(SB), Y2
+	VBROADCASTSS constants<>+432(SB), Y2
 	VCMPPS       $0x11, Y2, Y0, Y3
 	VCMPPS       $0x11, Y2, Y1, Y2
-	VBROADCASTSS constants<>+408(SB), Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+440(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y6
 	VBLENDVPS    Y2, Y4, Y5, Y4
 	VMULPS       Y6, Y0, Y5
 	VMULPS       Y4, Y1, Y4
-	VBROADCASTSS constants<>+416(SB), Y6
+	VBROADCASTSS constants<>+448(SB), Y6
 	VPADDD       Y6, Y5, Y5
 	VPADDD       Y6, Y4, Y4
 	VPSRLD       $0x17, Y5, Y6
 	VPSRLD       $0x17, Y4, Y7
-	VBROADCASTSS constants<>+408(SB), Y8
+	VBROADCASTSS constants<>+440(SB), Y8
 	VORPS        Y8, Y6, Y6
 	VORPS        Y8, Y7, Y7
-	VBROADCASTSS constants<>+408(SB), Y8
+	VBROADCASTSS constants<>+440(SB), Y8
 	VSUBPS       Y8, Y6, Y6
 	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+424(SB), Y8
-	VBROADCASTSS constants<>+432(SB), Y9
+	VBROADCASTSS constants<>+456(SB), Y8
+	VBROADCASTSS constants<>+464(SB), Y9
 	VBLENDVPS    Y3, Y8, Y9, Y3
 	VBLENDVPS    Y2, Y8, Y9, Y2
 	VSUBPS       Y3, Y6, Y3
 	VSUBPS       Y2, Y7, Y2
-	VBROADCASTSS constants<>+440(SB), Y6
+	VBROADCASTSS constants<>+472(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VANDPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+448(SB), Y6
+	VBROADCASTSS constants<>+480(SB), Y6
 	VPADDD       Y6, Y5, Y5
 	VPADDD       Y6, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y6
 	VSUBPS       Y6, Y5, Y5
 	VSUBPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+456(SB), Y6
+	VBROADCASTSS constants<>+488(SB), Y6
 	VADDPS       Y6, Y5, Y7
 	VADDPS       Y6, Y4, Y6
 	VDIVPS       Y7, Y5, Y7
 	VDIVPS       Y6, Y4, Y6
 	VMULPS       Y7, Y7, Y8
 	VMULPS       Y6, Y6, Y9
-	VBROADCASTSS constants<>+464(SB), Y10
+	VBROADCASTSS constants<>+496(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+472(SB), Y12
+	VBROADCASTSS constants<>+504(SB), Y12
 	VFMADD213PS  Y12, Y8, Y11
 	VFMADD213PS  Y12, Y9, Y10
-	VBROADCASTSS constants<>+480(SB), Y12
+	VBROADCASTSS constants<>+512(SB), Y12
 	VFMADD213PS  Y12, Y8, Y11
 	VFMADD213PS  Y12, Y9, Y10
 	VMOVAPS      Y5, Y12
@@ -7626,18 +7796,18 @@ l1:
 	VFNMADD231PS Y13, Y6, Y4
 	VMOVAPS      Y5, Y5
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VFMADD231PS  Y6, Y3, Y5
 	VFMADD231PS  Y6, Y2, Y4
 	VMOVAPS      Y5, Y5
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+160(SB), Y6
 	VFMADD231PS  Y6, Y3, Y5
 	VFMADD231PS  Y6, Y2, Y4
 	VBROADCASTSS constants<>+16(SB), Y2
 	VCMPPS       $0x00, Y2, Y0, Y3
 	VCMPPS       $0x00, Y2, Y1, Y2
-	VBROADCASTSS constants<>+488(SB), Y6
+	VBROADCASTSS constants<>+32(SB), Y6
 	VCMPPS       $0x11, Y6, Y0, Y7
 	VCMPPS       $0x11, Y6, Y1, Y6
 	VBLENDVPS    Y7, Y5, Y0, Y5
@@ -7648,7 +7818,7 @@ l1:
 	VBROADCASTSS constants<>+8(SB), Y6
 	VBLENDVPS    Y0, Y5, Y6, Y0
 	VBLENDVPS    Y1, Y4, Y6, Y1
-	VBROADCASTSS constants<>+496(SB), Y4
+	VBROADCASTSS constants<>+520(SB), Y4
 	VBLENDVPS    Y3, Y4, Y0, Y0
 	VBLENDVPS    Y2, Y4, Y1, Y1
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -7664,59 +7834,59 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+400(SB), Y1
+	VBROADCASTSS constants<>+432(SB), Y1
 	VCMPPS       $0x11, Y1, Y0, Y1
-	VBROADCASTSS constants<>+408(SB), Y2
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+440(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y3
 	VBLENDVPS    Y1, Y2, Y3, Y2
 	VMULPS       Y2, Y0, Y2
-	VBROADCASTSS constants<>+416(SB), Y3
-	VPADDD       Y3, Y2, Y2
-	VPSRLD       $0x17, Y2, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VORPS        Y4, Y3, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+424(SB), Y4
-	VBROADCASTSS constants<>+432(SB), Y5
-	VBLENDVPS    Y1, Y4, Y5, Y1
-	VSUBPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+440(SB), Y3
-	VANDPS       Y3, Y2, Y2
 	VBROADCASTSS constants<>+448(SB), Y3
 	VPADDD       Y3, Y2, Y2
-	VBROADCASTSS constants<>+56(SB), Y3
+	VPSRLD       $0x17, Y2, Y3
+	VBROADCASTSS constants<>+440(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSS constants<>+440(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+456(SB), Y4
+	VBROADCASTSS constants<>+464(SB), Y5
+	VBLENDVPS    Y1, Y4, Y5, Y1
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS constants<>+472(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+480(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VBROADCASTSS constants<>+88(SB), Y3
 	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+456(SB), Y3
+	VBROADCASTSS constants<>+488(SB), Y3
 	VADDPS       Y3, Y2, Y3
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y4
-	VBROADCASTSS constants<>+464(SB), Y5
+	VBROADCASTSS constants<>+496(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+472(SB), Y6
+	VBROADCASTSS constants<>+504(SB), Y6
 	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS constants<>+480(SB), Y6
+	VBROADCASTSS constants<>+512(SB), Y6
 	VFMADD213PS  Y6, Y4, Y5
 	VMOVAPS      Y2, Y6
 	VFNMADD231PS Y5, Y4, Y6
 	VMOVAPS      Y2, Y2
 	VFNMADD231PS Y6, Y3, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+136(SB), Y3
+	VBROADCASTSS constants<>+168(SB), Y3
 	VFMADD231PS  Y3, Y1, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+128(SB), Y3
+	VBROADCASTSS constants<>+160(SB), Y3
 	VFMADD231PS  Y3, Y1, Y2
 	VBROADCASTSS constants<>+16(SB), Y1
 	VCMPPS       $0x00, Y1, Y0, Y1
-	VBROADCASTSS constants<>+488(SB), Y3
+	VBROADCASTSS constants<>+32(SB), Y3
 	VCMPPS       $0x11, Y3, Y0, Y3
 	VBLENDVPS    Y3, Y2, Y0, Y2
 	VBROADCASTSS constants<>+16(SB), Y3
 	VCMPPS       $0x1e, Y3, Y0, Y0
 	VBROADCASTSS constants<>+8(SB), Y3
 	VBLENDVPS    Y0, Y2, Y3, Y0
-	VBROADCASTSS constants<>+496(SB), Y2
+	VBROADCASTSS constants<>+520(SB), Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $+8, AX
@@ -7746,60 +7916,51 @@ TEXT ·avx2LogFloat64(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*8), Y0
 	VMOVUPS      32(BX)(AX*8), Y1
-	VBROADCASTSD constants<>+504(SB), Y2
+	VBROADCASTSD constants<>+528(SB), Y2
 	VCMPPD       $0x11, Y2, Y0, Y3
 	VCMPPD       $0x11, Y2, Y1, Y2
-	VBROADCASTSD constants<>+512(SB), Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y5
 	VBLENDVPD    Y3, Y4, Y5, Y6
 	VBLENDVPD    Y2, Y4, Y5, Y4
 	VMULPD       Y6, Y0, Y5
 	VMULPD       Y4, Y1, Y4
-	VBROADCASTSD constants<>+520(SB), Y6
+	VBROADCASTSD constants<>+544(SB), Y6
 	VPADDQ       Y6, Y5, Y5
 	VPADDQ       Y6, Y4, Y4
 	VPSRLQ       $0x34, Y5, Y6
 	VPSRLQ       $0x34, Y4, Y7
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y8
 	VORPS        Y8, Y6, Y6
 	VORPS        Y8, Y7, Y7
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y8
 	VSUBPD       Y8, Y6, Y6
 	VSUBPD       Y8, Y7, Y7
-	VBROADCASTSD constants<>+528(SB), Y8
-	VBROADCASTSD constants<>+536(SB), Y9
+	VBROADCASTSD constants<>+552(SB), Y8
+	VBROADCASTSD constants<>+560(SB), Y9
 	VBLENDVPD    Y3, Y8, Y9, Y3
 	VBLENDVPD    Y2, Y8, Y9, Y2
 	VSUBPD       Y3, Y6, Y3
 	VSUBPD       Y2, Y7, Y2
-	VBROADCASTSD constants<>+544(SB), Y6
+	VBROADCASTSD constants<>+568(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VANDPS       Y6, Y4, Y4
-	VBROADCASTSD constants<>+552(SB), Y6
+	VBROADCASTSD constants<>+576(SB), Y6
 	VPADDQ       Y6, Y5, Y5
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VSUBPD       Y6, Y5, Y5
 	VSUBPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+560(SB), Y6
+	VBROADCASTSD constants<>+584(SB), Y6
 	VADDPD       Y6, Y5, Y7
 	VADDPD       Y6, Y4, Y6
 	VDIVPD       Y7, Y5, Y7
 	VDIVPD       Y6, Y4, Y6
 	VMULPD       Y7, Y7, Y8
 	VMULPD       Y6, Y6, Y9
-	VBROADCASTSD constants<>+568(SB), Y10
+	VBROADCASTSD constants<>+592(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSD constants<>+576(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VBROADCASTSD constants<>+584(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VBROADCASTSD constants<>+592(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
 	VBROADCASTSD constants<>+600(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VFMADD213PD  Y12, Y9, Y10
@@ -7807,6 +7968,15 @@ l1:
 	VFMADD213PD  Y12, Y8, Y11
 	VFMADD213PD  Y12, Y9, Y10
 	VBROADCASTSD constants<>+616(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD213PD  Y12, Y9, Y10
+	VBROADCASTSD constants<>+624(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD213PD  Y12, Y9, Y10
+	VBROADCASTSD constants<>+632(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD213PD  Y12, Y9, Y10
+	VBROADCASTSD constants<>+640(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VFMADD213PD  Y12, Y9, Y10
 	VMOVAPS      Y5, Y12
@@ -7819,18 +7989,18 @@ l1:
 	VFNMADD231PD Y13, Y6, Y4
 	VMOVAPS      Y5, Y5
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+232(SB), Y6
+	VBROADCASTSD constants<>+264(SB), Y6
 	VFMADD231PD  Y6, Y3, Y5
 	VFMADD231PD  Y6, Y2, Y4
 	VMOVAPS      Y5, Y5
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y6
+	VBROADCASTSD constants<>+256(SB), Y6
 	VFMADD231PD  Y6, Y3, Y5
 	VFMADD231PD  Y6, Y2, Y4
 	VBROADCASTSD constants<>+16(SB), Y2
 	VCMPPD       $0x00, Y2, Y0, Y3
 	VCMPPD       $0x00, Y2, Y1, Y2
-	VBROADCASTSD constants<>+624(SB), Y6
+	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y6, Y0, Y7
 	VCMPPD       $0x11, Y6, Y1, Y6
 	VBLENDVPD    Y7, Y5, Y0, Y5
@@ -7841,7 +8011,7 @@ l1:
 	VBROADCASTSD constants<>+8(SB), Y6
 	VBLENDVPD    Y0, Y5, Y6, Y0
 	VBLENDVPD    Y1, Y4, Y6, Y1
-	VBROADCASTSD constants<>+632(SB), Y4
+	VBROADCASTSD constants<>+648(SB), Y4
 	VBLENDVPD    Y3, Y4, Y0, Y0
 	VBLENDVPD    Y2, Y4, Y1, Y1
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -7857,67 +8027,67 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+504(SB), Y1
+	VBROADCASTSD constants<>+528(SB), Y1
 	VCMPPD       $0x11, Y1, Y0, Y1
-	VBROADCASTSD constants<>+512(SB), Y2
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+536(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y3
 	VBLENDVPD    Y1, Y2, Y3, Y2
 	VMULPD       Y2, Y0, Y2
-	VBROADCASTSD constants<>+520(SB), Y3
+	VBROADCASTSD constants<>+544(SB), Y3
 	VPADDQ       Y3, Y2, Y2
 	VPSRLQ       $0x34, Y2, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
+	VBROADCASTSD constants<>+536(SB), Y4
 	VORPS        Y4, Y3, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
+	VBROADCASTSD constants<>+536(SB), Y4
 	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+528(SB), Y4
-	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+552(SB), Y4
+	VBROADCASTSD constants<>+560(SB), Y5
 	VBLENDVPD    Y1, Y4, Y5, Y1
 	VSUBPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+544(SB), Y3
+	VBROADCASTSD constants<>+568(SB), Y3
 	VANDPS       Y3, Y2, Y2
-	VBROADCASTSD constants<>+552(SB), Y3
+	VBROADCASTSD constants<>+576(SB), Y3
 	VPADDQ       Y3, Y2, Y2
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VSUBPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+560(SB), Y3
+	VBROADCASTSD constants<>+584(SB), Y3
 	VADDPD       Y3, Y2, Y3
 	VDIVPD       Y3, Y2, Y3
 	VMULPD       Y3, Y3, Y4
-	VBROADCASTSD constants<>+568(SB), Y5
+	VBROADCASTSD constants<>+592(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+576(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD constants<>+584(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD constants<>+592(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+600(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+608(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+616(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+624(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+632(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+640(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
 	VMOVAPS      Y2, Y6
 	VFNMADD231PD Y5, Y4, Y6
 	VMOVAPS      Y2, Y2
 	VFNMADD231PD Y6, Y3, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+232(SB), Y3
+	VBROADCASTSD constants<>+264(SB), Y3
 	VFMADD231PD  Y3, Y1, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+224(SB), Y3
+	VBROADCASTSD constants<>+256(SB), Y3
 	VFMADD231PD  Y3, Y1, Y2
 	VBROADCASTSD constants<>+16(SB), Y1
 	VCMPPD       $0x00, Y1, Y0, Y1
-	VBROADCASTSD constants<>+624(SB), Y3
+	VBROADCASTSD constants<>+56(SB), Y3
 	VCMPPD       $0x11, Y3, Y0, Y3
 	VBLENDVPD    Y3, Y2, Y0, Y2
 	VBROADCASTSD constants<>+16(SB), Y3
 	VCMPPD       $0x1e, Y3, Y0, Y0
 	VBROADCASTSD constants<>+8(SB), Y3
 	VBLENDVPD    Y0, Y2, Y3, Y0
-	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y2
 	VBLENDVPD    Y1, Y2, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
 	ADDQ         $+4, AX
@@ -7946,49 +8116,49 @@ TEXT ·avx2Log1pFloat32(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+56(SB), Y1
+	VBROADCASTSS constants<>+88(SB), Y1
 	VADDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+400(SB), Y2
+	VBROADCASTSS constants<>+432(SB), Y2
 	VCMPPS       $0x11, Y2, Y1, Y2
-	VBROADCASTSS constants<>+408(SB), Y3
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+440(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y4
 	VBLENDVPS    Y2, Y3, Y4, Y3
 	VMULPS       Y3, Y1, Y3
-	VBROADCASTSS constants<>+416(SB), Y4
-	VPADDD       Y4, Y3, Y3
-	VPSRLD       $0x17, Y3, Y4
-	VBROADCASTSS constants<>+408(SB), Y5
-	VORPS        Y5, Y4, Y4
-	VBROADCASTSS constants<>+408(SB), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+424(SB), Y5
-	VBROADCASTSS constants<>+432(SB), Y6
-	VBLENDVPS    Y2, Y5, Y6, Y2
-	VSUBPS       Y2, Y4, Y2
-	VBROADCASTSS constants<>+440(SB), Y4
-	VANDPS       Y4, Y3, Y3
 	VBROADCASTSS constants<>+448(SB), Y4
 	VPADDD       Y4, Y3, Y3
-	VBROADCASTSS constants<>+56(SB), Y4
+	VPSRLD       $0x17, Y3, Y4
+	VBROADCASTSS constants<>+440(SB), Y5
+	VORPS        Y5, Y4, Y4
+	VBROADCASTSS constants<>+440(SB), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+456(SB), Y5
+	VBROADCASTSS constants<>+464(SB), Y6
+	VBLENDVPS    Y2, Y5, Y6, Y2
+	VSUBPS       Y2, Y4, Y2
+	VBROADCASTSS constants<>+472(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+480(SB), Y4
+	VPADDD       Y4, Y3, Y3
+	VBROADCASTSS constants<>+88(SB), Y4
 	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VSUBPS       Y4, Y1, Y4
 	VSUBPS       Y4, Y0, Y4
 	VDIVPS       Y1, Y4, Y4
 	VBROADCASTSS constants<>+16(SB), Y5
 	VCMPPS       $0x00, Y5, Y0, Y5
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VFMADD231PS  Y6, Y2, Y4
-	VBROADCASTSS constants<>+456(SB), Y6
+	VBROADCASTSS constants<>+488(SB), Y6
 	VADDPS       Y6, Y3, Y6
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y7
-	VBROADCASTSS constants<>+464(SB), Y8
+	VBROADCASTSS constants<>+496(SB), Y8
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+472(SB), Y9
+	VBROADCASTSS constants<>+504(SB), Y9
 	VFMADD213PS  Y9, Y7, Y8
-	VBROADCASTSS constants<>+480(SB), Y9
+	VBROADCASTSS constants<>+512(SB), Y9
 	VFMADD213PS  Y9, Y7, Y8
 	VMOVAPS      Y3, Y9
 	VFNMADD231PS Y8, Y7, Y9
@@ -7996,18 +8166,18 @@ l1:
 	VFNMADD231PS Y9, Y6, Y3
 	VADDPS       Y3, Y4, Y3
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS constants<>+128(SB), Y4
+	VBROADCASTSS constants<>+160(SB), Y4
 	VFMADD231PS  Y4, Y2, Y3
 	VBROADCASTSS constants<>+16(SB), Y2
 	VCMPPS       $0x00, Y2, Y1, Y2
-	VBROADCASTSS constants<>+488(SB), Y4
+	VBROADCASTSS constants<>+32(SB), Y4
 	VCMPPS       $0x11, Y4, Y1, Y4
 	VBLENDVPS    Y4, Y3, Y1, Y3
 	VBROADCASTSS constants<>+16(SB), Y4
 	VCMPPS       $0x1e, Y4, Y1, Y1
 	VBROADCASTSS constants<>+8(SB), Y4
 	VBLENDVPS    Y1, Y3, Y4, Y1
-	VBROADCASTSS constants<>+496(SB), Y3
+	VBROADCASTSS constants<>+520(SB), Y3
 	VBLENDVPS    Y2, Y3, Y1, Y1
 	VBLENDVPS    Y5, Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -8037,57 +8207,57 @@ TEXT ·avx2Log1pFloat64(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+64(SB), Y1
+	VBROADCASTSD constants<>+96(SB), Y1
 	VADDPD       Y1, Y0, Y1
-	VBROADCASTSD constants<>+504(SB), Y2
+	VBROADCASTSD constants<>+528(SB), Y2
 	VCMPPD       $0x11, Y2, Y1, Y2
-	VBROADCASTSD constants<>+512(SB), Y3
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+536(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y4
 	VBLENDVPD    Y2, Y3, Y4, Y3
 	VMULPD       Y3, Y1, Y3
-	VBROADCASTSD constants<>+520(SB), Y4
+	VBROADCASTSD constants<>+544(SB), Y4
 	VPADDQ       Y4, Y3, Y3
 	VPSRLQ       $0x34, Y3, Y4
-	VBROADCASTSD constants<>+512(SB), Y5
+	VBROADCASTSD constants<>+536(SB), Y5
 	VORPS        Y5, Y4, Y4
-	VBROADCASTSD constants<>+512(SB), Y5
+	VBROADCASTSD constants<>+536(SB), Y5
 	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+528(SB), Y5
-	VBROADCASTSD constants<>+536(SB), Y6
+	VBROADCASTSD constants<>+552(SB), Y5
+	VBROADCASTSD constants<>+560(SB), Y6
 	VBLENDVPD    Y2, Y5, Y6, Y2
 	VSUBPD       Y2, Y4, Y2
-	VBROADCASTSD constants<>+544(SB), Y4
+	VBROADCASTSD constants<>+568(SB), Y4
 	VANDPS       Y4, Y3, Y3
-	VBROADCASTSD constants<>+552(SB), Y4
+	VBROADCASTSD constants<>+576(SB), Y4
 	VPADDQ       Y4, Y3, Y3
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y4
 	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y4
 	VSUBPD       Y4, Y1, Y4
 	VSUBPD       Y4, Y0, Y4
 	VDIVPD       Y1, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y5
 	VCMPPD       $0x00, Y5, Y0, Y5
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+232(SB), Y6
+	VBROADCASTSD constants<>+264(SB), Y6
 	VFMADD231PD  Y6, Y2, Y4
-	VBROADCASTSD constants<>+560(SB), Y6
+	VBROADCASTSD constants<>+584(SB), Y6
 	VADDPD       Y6, Y3, Y6
 	VDIVPD       Y6, Y3, Y6
 	VMULPD       Y6, Y6, Y7
-	VBROADCASTSD constants<>+568(SB), Y8
+	VBROADCASTSD constants<>+592(SB), Y8
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+576(SB), Y9
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+584(SB), Y9
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+592(SB), Y9
-	VFMADD213PD  Y9, Y7, Y8
 	VBROADCASTSD constants<>+600(SB), Y9
 	VFMADD213PD  Y9, Y7, Y8
 	VBROADCASTSD constants<>+608(SB), Y9
 	VFMADD213PD  Y9, Y7, Y8
 	VBROADCASTSD constants<>+616(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VBROADCASTSD constants<>+624(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VBROADCASTSD constants<>+632(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VBROADCASTSD constants<>+640(SB), Y9
 	VFMADD213PD  Y9, Y7, Y8
 	VMOVAPS      Y3, Y9
 	VFNMADD231PD Y8, Y7, Y9
@@ -8095,18 +8265,18 @@ l1:
 	VFNMADD231PD Y9, Y6, Y3
 	VADDPD       Y3, Y4, Y3
 	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+224(SB), Y4
+	VBROADCASTSD constants<>+256(SB), Y4
 	VFMADD231PD  Y4, Y2, Y3
 	VBROADCASTSD constants<>+16(SB), Y2
 	VCMPPD       $0x00, Y2, Y1, Y2
-	VBROADCASTSD constants<>+624(SB), Y4
+	VBROADCASTSD constants<>+56(SB), Y4
 	VCMPPD       $0x11, Y4, Y1, Y4
 	VBLENDVPD    Y4, Y3, Y1, Y3
 	VBROADCASTSD constants<>+16(SB), Y4
 	VCMPPD       $0x1e, Y4, Y1, Y1
 	VBROADCASTSD constants<>+8(SB), Y4
 	VBLENDVPD    Y1, Y3, Y4, Y1
-	VBROADCASTSD constants<>+632(SB), Y3
+	VBROADCASTSD constants<>+648(SB), Y3
 	VBLENDVPD    Y2, Y3, Y1, Y1
 	VBLENDVPD    Y5, Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -8137,55 +8307,55 @@ TEXT ·avx2Log2Float32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+400(SB), Y2
+	VBROADCASTSS constants<>+432(SB), Y2
 	VCMPPS       $0x11, Y2, Y0, Y3
 	VCMPPS       $0x11, Y2, Y1, Y2
-	VBROADCASTSS constants<>+408(SB), Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+440(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y6
 	VBLENDVPS    Y2, Y4, Y5, Y4
 	VMULPS       Y6, Y0, Y5
 	VMULPS       Y4, Y1, Y4
-	VBROADCASTSS constants<>+416(SB), Y6
+	VBROADCASTSS constants<>+448(SB), Y6
 	VPADDD       Y6, Y5, Y5
 	VPADDD       Y6, Y4, Y4
 	VPSRLD       $0x17, Y5, Y6
 	VPSRLD       $0x17, Y4, Y7
-	VBROADCASTSS constants<>+408(SB), Y8
+	VBROADCASTSS constants<>+440(SB), Y8
 	VORPS        Y8, Y6, Y6
 	VORPS        Y8, Y7, Y7
-	VBROADCASTSS constants<>+408(SB), Y8
+	VBROADCASTSS constants<>+440(SB), Y8
 	VSUBPS       Y8, Y6, Y6
 	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+424(SB), Y8
-	VBROADCASTSS constants<>+432(SB), Y9
+	VBROADCASTSS constants<>+456(SB), Y8
+	VBROADCASTSS constants<>+464(SB), Y9
 	VBLENDVPS    Y3, Y8, Y9, Y3
 	VBLENDVPS    Y2, Y8, Y9, Y2
 	VSUBPS       Y3, Y6, Y3
 	VSUBPS       Y2, Y7, Y2
-	VBROADCASTSS constants<>+440(SB), Y6
+	VBROADCASTSS constants<>+472(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VANDPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+448(SB), Y6
+	VBROADCASTSS constants<>+480(SB), Y6
 	VPADDD       Y6, Y5, Y5
 	VPADDD       Y6, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y6
 	VSUBPS       Y6, Y5, Y5
 	VSUBPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+456(SB), Y6
+	VBROADCASTSS constants<>+488(SB), Y6
 	VADDPS       Y6, Y5, Y7
 	VADDPS       Y6, Y4, Y6
 	VDIVPS       Y7, Y5, Y7
 	VDIVPS       Y6, Y4, Y6
 	VMULPS       Y7, Y7, Y8
 	VMULPS       Y6, Y6, Y9
-	VBROADCASTSS constants<>+464(SB), Y10
+	VBROADCASTSS constants<>+496(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+472(SB), Y12
+	VBROADCASTSS constants<>+504(SB), Y12
 	VFMADD213PS  Y12, Y8, Y11
 	VFMADD213PS  Y12, Y9, Y10
-	VBROADCASTSS constants<>+480(SB), Y12
+	VBROADCASTSS constants<>+512(SB), Y12
 	VFMADD213PS  Y12, Y8, Y11
 	VFMADD213PS  Y12, Y9, Y10
 	VMOVAPS      Y5, Y12
@@ -8198,13 +8368,13 @@ l1:
 	VFNMADD231PS Y13, Y6, Y4
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+120(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y6
 	VFMADD231PS  Y6, Y5, Y3
 	VFMADD231PS  Y6, Y4, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VCMPPS       $0x00, Y4, Y0, Y5
 	VCMPPS       $0x00, Y4, Y1, Y4
-	VBROADCASTSS constants<>+488(SB), Y6
+	VBROADCASTSS constants<>+32(SB), Y6
 	VCMPPS       $0x11, Y6, Y0, Y7
 	VCMPPS       $0x11, Y6, Y1, Y6
 	VBLENDVPS    Y7, Y3, Y0, Y3
@@ -8215,7 +8385,7 @@ l1:
 	VBROADCASTSS constants<>+8(SB), Y6
 	VBLENDVPS    Y0, Y3, Y6, Y0
 	VBLENDVPS    Y1, Y2, Y6, Y1
-	VBROADCASTSS constants<>+496(SB), Y2
+	VBROADCASTSS constants<>+520(SB), Y2
 	VBLENDVPS    Y5, Y2, Y0, Y0
 	VBLENDVPS    Y4, Y2, Y1, Y1
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -8231,56 +8401,56 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+400(SB), Y1
+	VBROADCASTSS constants<>+432(SB), Y1
 	VCMPPS       $0x11, Y1, Y0, Y1
-	VBROADCASTSS constants<>+408(SB), Y2
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+440(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y3
 	VBLENDVPS    Y1, Y2, Y3, Y2
 	VMULPS       Y2, Y0, Y2
-	VBROADCASTSS constants<>+416(SB), Y3
-	VPADDD       Y3, Y2, Y2
-	VPSRLD       $0x17, Y2, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VORPS        Y4, Y3, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+424(SB), Y4
-	VBROADCASTSS constants<>+432(SB), Y5
-	VBLENDVPS    Y1, Y4, Y5, Y1
-	VSUBPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+440(SB), Y3
-	VANDPS       Y3, Y2, Y2
 	VBROADCASTSS constants<>+448(SB), Y3
 	VPADDD       Y3, Y2, Y2
-	VBROADCASTSS constants<>+56(SB), Y3
+	VPSRLD       $0x17, Y2, Y3
+	VBROADCASTSS constants<>+440(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSS constants<>+440(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+456(SB), Y4
+	VBROADCASTSS constants<>+464(SB), Y5
+	VBLENDVPS    Y1, Y4, Y5, Y1
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS constants<>+472(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+480(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VBROADCASTSS constants<>+88(SB), Y3
 	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+456(SB), Y3
+	VBROADCASTSS constants<>+488(SB), Y3
 	VADDPS       Y3, Y2, Y3
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y4
-	VBROADCASTSS constants<>+464(SB), Y5
+	VBROADCASTSS constants<>+496(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+472(SB), Y6
+	VBROADCASTSS constants<>+504(SB), Y6
 	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS constants<>+480(SB), Y6
+	VBROADCASTSS constants<>+512(SB), Y6
 	VFMADD213PS  Y6, Y4, Y5
 	VMOVAPS      Y2, Y6
 	VFNMADD231PS Y5, Y4, Y6
 	VMOVAPS      Y2, Y2
 	VFNMADD231PS Y6, Y3, Y2
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+120(SB), Y3
+	VBROADCASTSS constants<>+152(SB), Y3
 	VFMADD231PS  Y3, Y2, Y1
 	VBROADCASTSS constants<>+16(SB), Y2
 	VCMPPS       $0x00, Y2, Y0, Y2
-	VBROADCASTSS constants<>+488(SB), Y3
+	VBROADCASTSS constants<>+32(SB), Y3
 	VCMPPS       $0x11, Y3, Y0, Y3
 	VBLENDVPS    Y3, Y1, Y0, Y1
 	VBROADCASTSS constants<>+16(SB), Y3
 	VCMPPS       $0x1e, Y3, Y0, Y0
 	VBROADCASTSS constants<>+8(SB), Y3
 	VBLENDVPS    Y0, Y1, Y3, Y0
-	VBROADCASTSS constants<>+496(SB), Y1
+	VBROADCASTSS constants<>+520(SB), Y1
 	VBLENDVPS    Y2, Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $+8, AX
@@ -8310,60 +8480,51 @@ TEXT ·avx2Log2Float64(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*8), Y0
 	VMOVUPS      32(BX)(AX*8), Y1
-	VBROADCASTSD constants<>+504(SB), Y2
+	VBROADCASTSD constants<>+528(SB), Y2
 	VCMPPD       $0x11, Y2, Y0, Y3
 	VCMPPD       $0x11, Y2, Y1, Y2
-	VBROADCASTSD constants<>+512(SB), Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y5
 	VBLENDVPD    Y3, Y4, Y5, Y6
 	VBLENDVPD    Y2, Y4, Y5, Y4
 	VMULPD       Y6, Y0, Y5
 	VMULPD       Y4, Y1, Y4
-	VBROADCASTSD constants<>+520(SB), Y6
+	VBROADCASTSD constants<>+544(SB), Y6
 	VPADDQ       Y6, Y5, Y5
 	VPADDQ       Y6, Y4, Y4
 	VPSRLQ       $0x34, Y5, Y6
 	VPSRLQ       $0x34, Y4, Y7
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y8
 	VORPS        Y8, Y6, Y6
 	VORPS        Y8, Y7, Y7
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y8
 	VSUBPD       Y8, Y6, Y6
 	VSUBPD       Y8, Y7, Y7
-	VBROADCASTSD constants<>+528(SB), Y8
-	VBROADCASTSD constants<>+536(SB), Y9
+	VBROADCASTSD constants<>+552(SB), Y8
+	VBROADCASTSD constants<>+560(SB), Y9
 	VBLENDVPD    Y3, Y8, Y9, Y3
 	VBLENDVPD    Y2, Y8, Y9, Y2
 	VSUBPD       Y3, Y6, Y3
 	VSUBPD       Y2, Y7, Y2
-	VBROADCASTSD constants<>+544(SB), Y6
+	VBROADCASTSD constants<>+568(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VANDPS       Y6, Y4, Y4
-	VBROADCASTSD constants<>+552(SB), Y6
+	VBROADCASTSD constants<>+576(SB), Y6
 	VPADDQ       Y6, Y5, Y5
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VSUBPD       Y6, Y5, Y5
 	VSUBPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+560(SB), Y6
+	VBROADCASTSD constants<>+584(SB), Y6
 	VADDPD       Y6, Y5, Y7
 	VADDPD       Y6, Y4, Y6
 	VDIVPD       Y7, Y5, Y7
 	VDIVPD       Y6, Y4, Y6
 	VMULPD       Y7, Y7, Y8
 	VMULPD       Y6, Y6, Y9
-	VBROADCASTSD constants<>+568(SB), Y10
+	VBROADCASTSD constants<>+592(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSD constants<>+576(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VBROADCASTSD constants<>+584(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VBROADCASTSD constants<>+592(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
 	VBROADCASTSD constants<>+600(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VFMADD213PD  Y12, Y9, Y10
@@ -8371,6 +8532,15 @@ l1:
 	VFMADD213PD  Y12, Y8, Y11
 	VFMADD213PD  Y12, Y9, Y10
 	VBROADCASTSD constants<>+616(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD213PD  Y12, Y9, Y10
+	VBROADCASTSD constants<>+624(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD213PD  Y12, Y9, Y10
+	VBROADCASTSD constants<>+632(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD213PD  Y12, Y9, Y10
+	VBROADCASTSD constants<>+640(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VFMADD213PD  Y12, Y9, Y10
 	VMOVAPS      Y5, Y12
@@ -8383,13 +8553,13 @@ l1:
 	VFNMADD231PD Y13, Y6, Y4
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+216(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VFMADD231PD  Y6, Y5, Y3
 	VFMADD231PD  Y6, Y4, Y2
 	VBROADCASTSD constants<>+16(SB), Y4
 	VCMPPD       $0x00, Y4, Y0, Y5
 	VCMPPD       $0x00, Y4, Y1, Y4
-	VBROADCASTSD constants<>+624(SB), Y6
+	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y6, Y0, Y7
 	VCMPPD       $0x11, Y6, Y1, Y6
 	VBLENDVPD    Y7, Y3, Y0, Y3
@@ -8400,7 +8570,7 @@ l1:
 	VBROADCASTSD constants<>+8(SB), Y6
 	VBLENDVPD    Y0, Y3, Y6, Y0
 	VBLENDVPD    Y1, Y2, Y6, Y1
-	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y2
 	VBLENDVPD    Y5, Y2, Y0, Y0
 	VBLENDVPD    Y4, Y2, Y1, Y1
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -8416,64 +8586,64 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+504(SB), Y1
+	VBROADCASTSD constants<>+528(SB), Y1
 	VCMPPD       $0x11, Y1, Y0, Y1
-	VBROADCASTSD constants<>+512(SB), Y2
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+536(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y3
 	VBLENDVPD    Y1, Y2, Y3, Y2
 	VMULPD       Y2, Y0, Y2
-	VBROADCASTSD constants<>+520(SB), Y3
+	VBROADCASTSD constants<>+544(SB), Y3
 	VPADDQ       Y3, Y2, Y2
 	VPSRLQ       $0x34, Y2, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
+	VBROADCASTSD constants<>+536(SB), Y4
 	VORPS        Y4, Y3, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
+	VBROADCASTSD constants<>+536(SB), Y4
 	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+528(SB), Y4
-	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+552(SB), Y4
+	VBROADCASTSD constants<>+560(SB), Y5
 	VBLENDVPD    Y1, Y4, Y5, Y1
 	VSUBPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+544(SB), Y3
+	VBROADCASTSD constants<>+568(SB), Y3
 	VANDPS       Y3, Y2, Y2
-	VBROADCASTSD constants<>+552(SB), Y3
+	VBROADCASTSD constants<>+576(SB), Y3
 	VPADDQ       Y3, Y2, Y2
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VSUBPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+560(SB), Y3
+	VBROADCASTSD constants<>+584(SB), Y3
 	VADDPD       Y3, Y2, Y3
 	VDIVPD       Y3, Y2, Y3
 	VMULPD       Y3, Y3, Y4
-	VBROADCASTSD constants<>+568(SB), Y5
+	VBROADCASTSD constants<>+592(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+576(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD constants<>+584(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD constants<>+592(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+600(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+608(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+616(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+624(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+632(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+640(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
 	VMOVAPS      Y2, Y6
 	VFNMADD231PD Y5, Y4, Y6
 	VMOVAPS      Y2, Y2
 	VFNMADD231PD Y6, Y3, Y2
 	VMOVAPS      Y1, Y1
-	VBROADCASTSD constants<>+216(SB), Y3
+	VBROADCASTSD constants<>+248(SB), Y3
 	VFMADD231PD  Y3, Y2, Y1
 	VBROADCASTSD constants<>+16(SB), Y2
 	VCMPPD       $0x00, Y2, Y0, Y2
-	VBROADCASTSD constants<>+624(SB), Y3
+	VBROADCASTSD constants<>+56(SB), Y3
 	VCMPPD       $0x11, Y3, Y0, Y3
 	VBLENDVPD    Y3, Y1, Y0, Y1
 	VBROADCASTSD constants<>+16(SB), Y3
 	VCMPPD       $0x1e, Y3, Y0, Y0
 	VBROADCASTSD constants<>+8(SB), Y3
 	VBLENDVPD    Y0, Y1, Y3, Y0
-	VBROADCASTSD constants<>+632(SB), Y1
+	VBROADCASTSD constants<>+648(SB), Y1
 	VBLENDVPD    Y2, Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
 	ADDQ         $+4, AX
@@ -8502,30 +8672,30 @@ TEXT ·avx2Log10Float32(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+400(SB), Y1
+	VBROADCASTSS constants<>+432(SB), Y1
 	VCMPPS       $0x11, Y1, Y0, Y1
-	VBROADCASTSS constants<>+408(SB), Y2
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+440(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y3
 	VBLENDVPS    Y1, Y2, Y3, Y2
 	VMULPS       Y2, Y0, Y2
-	VBROADCASTSS constants<>+416(SB), Y3
-	VPADDD       Y3, Y2, Y2
-	VPSRLD       $0x17, Y2, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VORPS        Y4, Y3, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+424(SB), Y4
-	VBROADCASTSS constants<>+432(SB), Y5
-	VBLENDVPS    Y1, Y4, Y5, Y1
-	VSUBPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+440(SB), Y3
-	VANDPS       Y3, Y2, Y2
 	VBROADCASTSS constants<>+448(SB), Y3
 	VPADDD       Y3, Y2, Y2
-	VBROADCASTSS constants<>+56(SB), Y3
+	VPSRLD       $0x17, Y2, Y3
+	VBROADCASTSS constants<>+440(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSS constants<>+440(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+456(SB), Y4
+	VBROADCASTSS constants<>+464(SB), Y5
+	VBLENDVPS    Y1, Y4, Y5, Y1
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS constants<>+472(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+480(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VBROADCASTSS constants<>+88(SB), Y3
 	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+456(SB), Y3
+	VBROADCASTSS constants<>+488(SB), Y3
 	VADDPS       Y2, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
 	VADDPS       Y2, Y3, Y3
@@ -8542,15 +8712,15 @@ l1:
 	VFMADD231PS  Y5, Y2, Y4
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+656(SB), Y6
-	VBROADCASTSS constants<>+664(SB), Y7
-	VBROADCASTSS constants<>+672(SB), Y8
+	VBROADCASTSS constants<>+672(SB), Y6
+	VBROADCASTSS constants<>+680(SB), Y7
+	VBROADCASTSS constants<>+688(SB), Y8
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+680(SB), Y9
-	VFMADD213PS  Y9, Y3, Y8
-	VBROADCASTSS constants<>+688(SB), Y9
-	VFMADD213PS  Y9, Y3, Y8
 	VBROADCASTSS constants<>+696(SB), Y9
+	VFMADD213PS  Y9, Y3, Y8
+	VBROADCASTSS constants<>+704(SB), Y9
+	VFMADD213PS  Y9, Y3, Y8
+	VBROADCASTSS constants<>+712(SB), Y9
 	VFMADD213PS  Y9, Y3, Y8
 	VMULPS       Y8, Y3, Y9
 	VMOVAPS      Y9, Y10
@@ -8581,8 +8751,8 @@ l1:
 	VADDPS       Y2, Y5, Y2
 	VADDPS       Y3, Y9, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+128(SB), Y3
-	VBROADCASTSS constants<>+136(SB), Y5
+	VBROADCASTSS constants<>+160(SB), Y3
+	VBROADCASTSS constants<>+168(SB), Y5
 	VMULPS       Y1, Y3, Y6
 	VMOVAPS      Y6, Y7
 	VFMSUB231PS  Y1, Y3, Y7
@@ -8593,8 +8763,8 @@ l1:
 	VADDPS       Y4, Y5, Y4
 	VADDPS       Y2, Y3, Y2
 	VADDPS       Y2, Y4, Y2
-	VBROADCASTSS constants<>+704(SB), Y3
-	VBROADCASTSS constants<>+712(SB), Y4
+	VBROADCASTSS constants<>+720(SB), Y3
+	VBROADCASTSS constants<>+728(SB), Y4
 	VMULPS       Y3, Y1, Y5
 	VMOVAPS      Y5, Y6
 	VFMSUB231PS  Y3, Y1, Y6
@@ -8605,14 +8775,14 @@ l1:
 	VADDPS       Y2, Y5, Y1
 	VBROADCASTSS constants<>+16(SB), Y2
 	VCMPPS       $0x00, Y2, Y0, Y2
-	VBROADCASTSS constants<>+488(SB), Y3
+	VBROADCASTSS constants<>+32(SB), Y3
 	VCMPPS       $0x11, Y3, Y0, Y3
 	VBLENDVPS    Y3, Y1, Y0, Y1
 	VBROADCASTSS constants<>+16(SB), Y3
 	VCMPPS       $0x1e, Y3, Y0, Y0
 	VBROADCASTSS constants<>+8(SB), Y3
 	VBLENDVPS    Y0, Y1, Y3, Y0
-	VBROADCASTSS constants<>+496(SB), Y1
+	VBROADCASTSS constants<>+520(SB), Y1
 	VBLENDVPS    Y2, Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $+8, AX
@@ -8641,30 +8811,30 @@ TEXT ·avx2Log10Float64(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+504(SB), Y1
+	VBROADCASTSD constants<>+528(SB), Y1
 	VCMPPD       $0x11, Y1, Y0, Y1
-	VBROADCASTSD constants<>+512(SB), Y2
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+536(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y3
 	VBLENDVPD    Y1, Y2, Y3, Y2
 	VMULPD       Y2, Y0, Y2
-	VBROADCASTSD constants<>+520(SB), Y3
+	VBROADCASTSD constants<>+544(SB), Y3
 	VPADDQ       Y3, Y2, Y2
 	VPSRLQ       $0x34, Y2, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
+	VBROADCASTSD constants<>+536(SB), Y4
 	VORPS        Y4, Y3, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
+	VBROADCASTSD constants<>+536(SB), Y4
 	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+528(SB), Y4
-	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+552(SB), Y4
+	VBROADCASTSD constants<>+560(SB), Y5
 	VBLENDVPD    Y1, Y4, Y5, Y1
 	VSUBPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+544(SB), Y3
+	VBROADCASTSD constants<>+568(SB), Y3
 	VANDPS       Y3, Y2, Y2
-	VBROADCASTSD constants<>+552(SB), Y3
+	VBROADCASTSD constants<>+576(SB), Y3
 	VPADDQ       Y3, Y2, Y2
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VSUBPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+560(SB), Y3
+	VBROADCASTSD constants<>+584(SB), Y3
 	VADDPD       Y2, Y3, Y4
 	VSUBPD       Y4, Y3, Y3
 	VADDPD       Y2, Y3, Y3
@@ -8681,14 +8851,10 @@ l1:
 	VFMADD231PD  Y5, Y2, Y4
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+720(SB), Y6
-	VBROADCASTSD constants<>+728(SB), Y7
-	VBROADCASTSD constants<>+736(SB), Y8
+	VBROADCASTSD constants<>+736(SB), Y6
+	VBROADCASTSD constants<>+744(SB), Y7
+	VBROADCASTSD constants<>+752(SB), Y8
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+744(SB), Y9
-	VFMADD213PD  Y9, Y3, Y8
-	VBROADCASTSD constants<>+752(SB), Y9
-	VFMADD213PD  Y9, Y3, Y8
 	VBROADCASTSD constants<>+760(SB), Y9
 	VFMADD213PD  Y9, Y3, Y8
 	VBROADCASTSD constants<>+768(SB), Y9
@@ -8698,6 +8864,10 @@ l1:
 	VBROADCASTSD constants<>+784(SB), Y9
 	VFMADD213PD  Y9, Y3, Y8
 	VBROADCASTSD constants<>+792(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VBROADCASTSD constants<>+800(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VBROADCASTSD constants<>+808(SB), Y9
 	VFMADD213PD  Y9, Y3, Y8
 	VMULPD       Y8, Y3, Y9
 	VMOVAPS      Y9, Y10
@@ -8728,8 +8898,8 @@ l1:
 	VADDPD       Y2, Y5, Y2
 	VADDPD       Y3, Y9, Y3
 	VADDPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+224(SB), Y3
-	VBROADCASTSD constants<>+232(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y3
+	VBROADCASTSD constants<>+264(SB), Y5
 	VMULPD       Y1, Y3, Y6
 	VMOVAPS      Y6, Y7
 	VFMSUB231PD  Y1, Y3, Y7
@@ -8740,8 +8910,8 @@ l1:
 	VADDPD       Y4, Y5, Y4
 	VADDPD       Y2, Y3, Y2
 	VADDPD       Y2, Y4, Y2
-	VBROADCASTSD constants<>+800(SB), Y3
-	VBROADCASTSD constants<>+808(SB), Y4
+	VBROADCASTSD constants<>+816(SB), Y3
+	VBROADCASTSD constants<>+824(SB), Y4
 	VMULPD       Y3, Y1, Y5
 	VMOVAPS      Y5, Y6
 	VFMSUB231PD  Y3, Y1, Y6
@@ -8752,14 +8922,14 @@ l1:
 	VADDPD       Y2, Y5, Y1
 	VBROADCASTSD constants<>+16(SB), Y2
 	VCMPPD       $0x00, Y2, Y0, Y2
-	VBROADCASTSD constants<>+624(SB), Y3
+	VBROADCASTSD constants<>+56(SB), Y3
 	VCMPPD       $0x11, Y3, Y0, Y3
 	VBLENDVPD    Y3, Y1, Y0, Y1
 	VBROADCASTSD constants<>+16(SB), Y3
 	VCMPPD       $0x1e, Y3, Y0, Y0
 	VBROADCASTSD constants<>+8(SB), Y3
 	VBLENDVPD    Y0, Y1, Y3, Y0
-	VBROADCASTSD constants<>+632(SB), Y1
+	VBROADCASTSD constants<>+648(SB), Y1
 	VBLENDVPD    Y2, Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
 	ADDQ         $+4, AX
@@ -8789,58 +8959,58 @@ TEXT ·avx2AsinhFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMULPS       Y0, Y0, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VADDPS       Y2, Y1, Y2
 	VSQRTPS      Y2, Y2
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y3
 	VADDPS       Y3, Y2, Y2
 	VDIVPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y2
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VADDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+400(SB), Y3
+	VBROADCASTSS constants<>+432(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+440(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y4
 	VMULPS       Y4, Y2, Y4
-	VBROADCASTSS constants<>+416(SB), Y5
-	VPADDD       Y5, Y4, Y4
-	VPSRLD       $0x17, Y4, Y5
-	VBROADCASTSS constants<>+408(SB), Y6
-	VORPS        Y6, Y5, Y5
-	VBROADCASTSS constants<>+408(SB), Y6
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+424(SB), Y6
-	VBROADCASTSS constants<>+432(SB), Y7
-	VBLENDVPS    Y3, Y6, Y7, Y3
-	VSUBPS       Y3, Y5, Y3
-	VBROADCASTSS constants<>+440(SB), Y5
-	VANDPS       Y5, Y4, Y4
 	VBROADCASTSS constants<>+448(SB), Y5
 	VPADDD       Y5, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VPSRLD       $0x17, Y4, Y5
+	VBROADCASTSS constants<>+440(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+440(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+456(SB), Y6
+	VBROADCASTSS constants<>+464(SB), Y7
+	VBLENDVPS    Y3, Y6, Y7, Y3
+	VSUBPS       Y3, Y5, Y3
+	VBROADCASTSS constants<>+472(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+480(SB), Y5
+	VPADDD       Y5, Y4, Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+88(SB), Y5
 	VSUBPS       Y5, Y2, Y5
 	VSUBPS       Y5, Y1, Y5
 	VDIVPS       Y2, Y5, Y5
 	VBROADCASTSS constants<>+16(SB), Y6
 	VCMPPS       $0x00, Y6, Y1, Y6
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+168(SB), Y7
 	VFMADD231PS  Y7, Y3, Y5
-	VBROADCASTSS constants<>+456(SB), Y7
+	VBROADCASTSS constants<>+488(SB), Y7
 	VADDPS       Y7, Y4, Y7
 	VDIVPS       Y7, Y4, Y7
 	VMULPS       Y7, Y7, Y8
-	VBROADCASTSS constants<>+464(SB), Y9
+	VBROADCASTSS constants<>+496(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSS constants<>+472(SB), Y10
+	VBROADCASTSS constants<>+504(SB), Y10
 	VFMADD213PS  Y10, Y8, Y9
-	VBROADCASTSS constants<>+480(SB), Y10
+	VBROADCASTSS constants<>+512(SB), Y10
 	VFMADD213PS  Y10, Y8, Y9
 	VMOVAPS      Y4, Y10
 	VFNMADD231PS Y9, Y8, Y10
@@ -8848,21 +9018,21 @@ l1:
 	VFNMADD231PS Y10, Y7, Y4
 	VADDPS       Y4, Y5, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+128(SB), Y5
+	VBROADCASTSS constants<>+160(SB), Y5
 	VFMADD231PS  Y5, Y3, Y4
 	VBROADCASTSS constants<>+16(SB), Y3
 	VCMPPS       $0x00, Y3, Y2, Y3
-	VBROADCASTSS constants<>+488(SB), Y5
+	VBROADCASTSS constants<>+32(SB), Y5
 	VCMPPS       $0x11, Y5, Y2, Y5
 	VBLENDVPS    Y5, Y4, Y2, Y4
 	VBROADCASTSS constants<>+16(SB), Y5
 	VCMPPS       $0x1e, Y5, Y2, Y2
 	VBROADCASTSS constants<>+8(SB), Y5
 	VBLENDVPS    Y2, Y4, Y5, Y2
-	VBROADCASTSS constants<>+496(SB), Y4
+	VBROADCASTSS constants<>+520(SB), Y4
 	VBLENDVPS    Y3, Y4, Y2, Y2
 	VBLENDVPS    Y6, Y1, Y2, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VCMPPS       $0x03, Y0, Y0, Y1
@@ -8896,66 +9066,66 @@ TEXT ·avx2AsinhFloat64(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*8), Y0
 	VMULPD       Y0, Y0, Y1
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VADDPD       Y2, Y1, Y2
 	VSQRTPD      Y2, Y2
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VADDPD       Y3, Y2, Y2
 	VDIVPD       Y2, Y1, Y1
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y2
 	VADDPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VADDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+504(SB), Y3
+	VBROADCASTSD constants<>+528(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y5
 	VBLENDVPD    Y3, Y4, Y5, Y4
 	VMULPD       Y4, Y2, Y4
-	VBROADCASTSD constants<>+520(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x34, Y4, Y5
-	VBROADCASTSD constants<>+512(SB), Y6
+	VBROADCASTSD constants<>+536(SB), Y6
 	VORPS        Y6, Y5, Y5
-	VBROADCASTSD constants<>+512(SB), Y6
+	VBROADCASTSD constants<>+536(SB), Y6
 	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+528(SB), Y6
-	VBROADCASTSD constants<>+536(SB), Y7
+	VBROADCASTSD constants<>+552(SB), Y6
+	VBROADCASTSD constants<>+560(SB), Y7
 	VBLENDVPD    Y3, Y6, Y7, Y3
 	VSUBPD       Y3, Y5, Y3
-	VBROADCASTSD constants<>+544(SB), Y5
+	VBROADCASTSD constants<>+568(SB), Y5
 	VANDPS       Y5, Y4, Y4
-	VBROADCASTSD constants<>+552(SB), Y5
+	VBROADCASTSD constants<>+576(SB), Y5
 	VPADDQ       Y5, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+96(SB), Y5
 	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+96(SB), Y5
 	VSUBPD       Y5, Y2, Y5
 	VSUBPD       Y5, Y1, Y5
 	VDIVPD       Y2, Y5, Y5
 	VBROADCASTSD constants<>+16(SB), Y6
 	VCMPPD       $0x00, Y6, Y1, Y6
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+232(SB), Y7
+	VBROADCASTSD constants<>+264(SB), Y7
 	VFMADD231PD  Y7, Y3, Y5
-	VBROADCASTSD constants<>+560(SB), Y7
+	VBROADCASTSD constants<>+584(SB), Y7
 	VADDPD       Y7, Y4, Y7
 	VDIVPD       Y7, Y4, Y7
 	VMULPD       Y7, Y7, Y8
-	VBROADCASTSD constants<>+568(SB), Y9
+	VBROADCASTSD constants<>+592(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSD constants<>+576(SB), Y10
-	VFMADD213PD  Y10, Y8, Y9
-	VBROADCASTSD constants<>+584(SB), Y10
-	VFMADD213PD  Y10, Y8, Y9
-	VBROADCASTSD constants<>+592(SB), Y10
-	VFMADD213PD  Y10, Y8, Y9
 	VBROADCASTSD constants<>+600(SB), Y10
 	VFMADD213PD  Y10, Y8, Y9
 	VBROADCASTSD constants<>+608(SB), Y10
 	VFMADD213PD  Y10, Y8, Y9
 	VBROADCASTSD constants<>+616(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+624(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+632(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+640(SB), Y10
 	VFMADD213PD  Y10, Y8, Y9
 	VMOVAPS      Y4, Y10
 	VFNMADD231PD Y9, Y8, Y10
@@ -8963,21 +9133,21 @@ l1:
 	VFNMADD231PD Y10, Y7, Y4
 	VADDPD       Y4, Y5, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VFMADD231PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+16(SB), Y3
 	VCMPPD       $0x00, Y3, Y2, Y3
-	VBROADCASTSD constants<>+624(SB), Y5
+	VBROADCASTSD constants<>+56(SB), Y5
 	VCMPPD       $0x11, Y5, Y2, Y5
 	VBLENDVPD    Y5, Y4, Y2, Y4
 	VBROADCASTSD constants<>+16(SB), Y5
 	VCMPPD       $0x1e, Y5, Y2, Y2
 	VBROADCASTSD constants<>+8(SB), Y5
 	VBLENDVPD    Y2, Y4, Y5, Y2
-	VBROADCASTSD constants<>+632(SB), Y4
+	VBROADCASTSD constants<>+648(SB), Y4
 	VBLENDVPD    Y3, Y4, Y2, Y2
 	VBLENDVPD    Y6, Y1, Y2, Y1
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VCMPPD       $0x03, Y0, Y0, Y1
@@ -9010,56 +9180,56 @@ TEXT ·avx2AcoshFloat32(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+56(SB), Y1
+	VBROADCASTSS constants<>+88(SB), Y1
 	VSUBPS       Y1, Y0, Y1
 	VADDPS       Y1, Y1, Y2
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y1, Y1, Y2
 	VSQRTPS      Y2, Y2
 	VADDPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VADDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+400(SB), Y3
+	VBROADCASTSS constants<>+432(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+440(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y4
 	VMULPS       Y4, Y2, Y4
-	VBROADCASTSS constants<>+416(SB), Y5
-	VPADDD       Y5, Y4, Y4
-	VPSRLD       $0x17, Y4, Y5
-	VBROADCASTSS constants<>+408(SB), Y6
-	VORPS        Y6, Y5, Y5
-	VBROADCASTSS constants<>+408(SB), Y6
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+424(SB), Y6
-	VBROADCASTSS constants<>+432(SB), Y7
-	VBLENDVPS    Y3, Y6, Y7, Y3
-	VSUBPS       Y3, Y5, Y3
-	VBROADCASTSS constants<>+440(SB), Y5
-	VANDPS       Y5, Y4, Y4
 	VBROADCASTSS constants<>+448(SB), Y5
 	VPADDD       Y5, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VPSRLD       $0x17, Y4, Y5
+	VBROADCASTSS constants<>+440(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+440(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+456(SB), Y6
+	VBROADCASTSS constants<>+464(SB), Y7
+	VBLENDVPS    Y3, Y6, Y7, Y3
+	VSUBPS       Y3, Y5, Y3
+	VBROADCASTSS constants<>+472(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+480(SB), Y5
+	VPADDD       Y5, Y4, Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+88(SB), Y5
 	VSUBPS       Y5, Y2, Y5
 	VSUBPS       Y5, Y1, Y5
 	VDIVPS       Y2, Y5, Y5
 	VBROADCASTSS constants<>+16(SB), Y6
 	VCMPPS       $0x00, Y6, Y1, Y6
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+168(SB), Y7
 	VFMADD231PS  Y7, Y3, Y5
-	VBROADCASTSS constants<>+456(SB), Y7
+	VBROADCASTSS constants<>+488(SB), Y7
 	VADDPS       Y7, Y4, Y7
 	VDIVPS       Y7, Y4, Y7
 	VMULPS       Y7, Y7, Y8
-	VBROADCASTSS constants<>+464(SB), Y9
+	VBROADCASTSS constants<>+496(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSS constants<>+472(SB), Y10
+	VBROADCASTSS constants<>+504(SB), Y10
 	VFMADD213PS  Y10, Y8, Y9
-	VBROADCASTSS constants<>+480(SB), Y10
+	VBROADCASTSS constants<>+512(SB), Y10
 	VFMADD213PS  Y10, Y8, Y9
 	VMOVAPS      Y4, Y10
 	VFNMADD231PS Y9, Y8, Y10
@@ -9067,23 +9237,23 @@ l1:
 	VFNMADD231PS Y10, Y7, Y4
 	VADDPS       Y4, Y5, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+128(SB), Y5
+	VBROADCASTSS constants<>+160(SB), Y5
 	VFMADD231PS  Y5, Y3, Y4
 	VBROADCASTSS constants<>+16(SB), Y3
 	VCMPPS       $0x00, Y3, Y2, Y3
-	VBROADCASTSS constants<>+488(SB), Y5
+	VBROADCASTSS constants<>+32(SB), Y5
 	VCMPPS       $0x11, Y5, Y2, Y5
 	VBLENDVPS    Y5, Y4, Y2, Y4
 	VBROADCASTSS constants<>+16(SB), Y5
 	VCMPPS       $0x1e, Y5, Y2, Y2
 	VBROADCASTSS constants<>+8(SB), Y5
 	VBLENDVPS    Y2, Y4, Y5, Y2
-	VBROADCASTSS constants<>+496(SB), Y4
+	VBROADCASTSS constants<>+520(SB), Y4
 	VBLENDVPS    Y3, Y4, Y2, Y2
 	VBLENDVPS    Y6, Y1, Y2, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VCMPPS       $0x1d, Y2, Y0, Y2
-	VBROADCASTSS constants<>+816(SB), Y3
+	VBROADCASTSS constants<>+832(SB), Y3
 	VCMPPS       $0x11, Y3, Y0, Y0
 	VANDPS       Y0, Y2, Y0
 	VBROADCASTSS constants<>+8(SB), Y2
@@ -9118,64 +9288,64 @@ TEXT ·avx2AcoshFloat64(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+64(SB), Y1
+	VBROADCASTSD constants<>+96(SB), Y1
 	VSUBPD       Y1, Y0, Y1
 	VADDPD       Y1, Y1, Y2
 	VMOVAPS      Y2, Y2
 	VFMADD231PD  Y1, Y1, Y2
 	VSQRTPD      Y2, Y2
 	VADDPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VADDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+504(SB), Y3
+	VBROADCASTSD constants<>+528(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y5
 	VBLENDVPD    Y3, Y4, Y5, Y4
 	VMULPD       Y4, Y2, Y4
-	VBROADCASTSD constants<>+520(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x34, Y4, Y5
-	VBROADCASTSD constants<>+512(SB), Y6
+	VBROADCASTSD constants<>+536(SB), Y6
 	VORPS        Y6, Y5, Y5
-	VBROADCASTSD constants<>+512(SB), Y6
+	VBROADCASTSD constants<>+536(SB), Y6
 	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+528(SB), Y6
-	VBROADCASTSD constants<>+536(SB), Y7
+	VBROADCASTSD constants<>+552(SB), Y6
+	VBROADCASTSD constants<>+560(SB), Y7
 	VBLENDVPD    Y3, Y6, Y7, Y3
 	VSUBPD       Y3, Y5, Y3
-	VBROADCASTSD constants<>+544(SB), Y5
+	VBROADCASTSD constants<>+568(SB), Y5
 	VANDPS       Y5, Y4, Y4
-	VBROADCASTSD constants<>+552(SB), Y5
+	VBROADCASTSD constants<>+576(SB), Y5
 	VPADDQ       Y5, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+96(SB), Y5
 	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+96(SB), Y5
 	VSUBPD       Y5, Y2, Y5
 	VSUBPD       Y5, Y1, Y5
 	VDIVPD       Y2, Y5, Y5
 	VBROADCASTSD constants<>+16(SB), Y6
 	VCMPPD       $0x00, Y6, Y1, Y6
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+232(SB), Y7
+	VBROADCASTSD constants<>+264(SB), Y7
 	VFMADD231PD  Y7, Y3, Y5
-	VBROADCASTSD constants<>+560(SB), Y7
+	VBROADCASTSD constants<>+584(SB), Y7
 	VADDPD       Y7, Y4, Y7
 	VDIVPD       Y7, Y4, Y7
 	VMULPD       Y7, Y7, Y8
-	VBROADCASTSD constants<>+568(SB), Y9
+	VBROADCASTSD constants<>+592(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSD constants<>+576(SB), Y10
-	VFMADD213PD  Y10, Y8, Y9
-	VBROADCASTSD constants<>+584(SB), Y10
-	VFMADD213PD  Y10, Y8, Y9
-	VBROADCASTSD constants<>+592(SB), Y10
-	VFMADD213PD  Y10, Y8, Y9
 	VBROADCASTSD constants<>+600(SB), Y10
 	VFMADD213PD  Y10, Y8, Y9
 	VBROADCASTSD constants<>+608(SB), Y10
 	VFMADD213PD  Y10, Y8, Y9
 	VBROADCASTSD constants<>+616(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+624(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+632(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+640(SB), Y10
 	VFMADD213PD  Y10, Y8, Y9
 	VMOVAPS      Y4, Y10
 	VFNMADD231PD Y9, Y8, Y10
@@ -9183,23 +9353,23 @@ l1:
 	VFNMADD231PD Y10, Y7, Y4
 	VADDPD       Y4, Y5, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VFMADD231PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+16(SB), Y3
 	VCMPPD       $0x00, Y3, Y2, Y3
-	VBROADCASTSD constants<>+624(SB), Y5
+	VBROADCASTSD constants<>+56(SB), Y5
 	VCMPPD       $0x11, Y5, Y2, Y5
 	VBLENDVPD    Y5, Y4, Y2, Y4
 	VBROADCASTSD constants<>+16(SB), Y5
 	VCMPPD       $0x1e, Y5, Y2, Y2
 	VBROADCASTSD constants<>+8(SB), Y5
 	VBLENDVPD    Y2, Y4, Y5, Y2
-	VBROADCASTSD constants<>+632(SB), Y4
+	VBROADCASTSD constants<>+648(SB), Y4
 	VBLENDVPD    Y3, Y4, Y2, Y2
 	VBLENDVPD    Y6, Y1, Y2, Y1
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VCMPPD       $0x1d, Y2, Y0, Y2
-	VBROADCASTSD constants<>+824(SB), Y3
+	VBROADCASTSD constants<>+840(SB), Y3
 	VCMPPD       $0x11, Y3, Y0, Y0
 	VANDPS       Y0, Y2, Y0
 	VBROADCASTSD constants<>+8(SB), Y2
@@ -9234,55 +9404,55 @@ TEXT ·avx2AtanhFloat32(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
 	VADDPS       Y1, Y1, Y2
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y3
 	VSUBPS       Y1, Y3, Y1
 	VDIVPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VADDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+400(SB), Y3
+	VBROADCASTSS constants<>+432(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+440(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y4
 	VMULPS       Y4, Y2, Y4
-	VBROADCASTSS constants<>+416(SB), Y5
-	VPADDD       Y5, Y4, Y4
-	VPSRLD       $0x17, Y4, Y5
-	VBROADCASTSS constants<>+408(SB), Y6
-	VORPS        Y6, Y5, Y5
-	VBROADCASTSS constants<>+408(SB), Y6
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+424(SB), Y6
-	VBROADCASTSS constants<>+432(SB), Y7
-	VBLENDVPS    Y3, Y6, Y7, Y3
-	VSUBPS       Y3, Y5, Y3
-	VBROADCASTSS constants<>+440(SB), Y5
-	VANDPS       Y5, Y4, Y4
 	VBROADCASTSS constants<>+448(SB), Y5
 	VPADDD       Y5, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VPSRLD       $0x17, Y4, Y5
+	VBROADCASTSS constants<>+440(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+440(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+456(SB), Y6
+	VBROADCASTSS constants<>+464(SB), Y7
+	VBLENDVPS    Y3, Y6, Y7, Y3
+	VSUBPS       Y3, Y5, Y3
+	VBROADCASTSS constants<>+472(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+480(SB), Y5
+	VPADDD       Y5, Y4, Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+88(SB), Y5
 	VSUBPS       Y5, Y2, Y5
 	VSUBPS       Y5, Y1, Y5
 	VDIVPS       Y2, Y5, Y5
 	VBROADCASTSS constants<>+16(SB), Y6
 	VCMPPS       $0x00, Y6, Y1, Y6
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+168(SB), Y7
 	VFMADD231PS  Y7, Y3, Y5
-	VBROADCASTSS constants<>+456(SB), Y7
+	VBROADCASTSS constants<>+488(SB), Y7
 	VADDPS       Y7, Y4, Y7
 	VDIVPS       Y7, Y4, Y7
 	VMULPS       Y7, Y7, Y8
-	VBROADCASTSS constants<>+464(SB), Y9
+	VBROADCASTSS constants<>+496(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSS constants<>+472(SB), Y10
+	VBROADCASTSS constants<>+504(SB), Y10
 	VFMADD213PS  Y10, Y8, Y9
-	VBROADCASTSS constants<>+480(SB), Y10
+	VBROADCASTSS constants<>+512(SB), Y10
 	VFMADD213PS  Y10, Y8, Y9
 	VMOVAPS      Y4, Y10
 	VFNMADD231PS Y9, Y8, Y10
@@ -9290,23 +9460,23 @@ l1:
 	VFNMADD231PS Y10, Y7, Y4
 	VADDPS       Y4, Y5, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+128(SB), Y5
+	VBROADCASTSS constants<>+160(SB), Y5
 	VFMADD231PS  Y5, Y3, Y4
 	VBROADCASTSS constants<>+16(SB), Y3
 	VCMPPS       $0x00, Y3, Y2, Y3
-	VBROADCASTSS constants<>+488(SB), Y5
+	VBROADCASTSS constants<>+32(SB), Y5
 	VCMPPS       $0x11, Y5, Y2, Y5
 	VBLENDVPS    Y5, Y4, Y2, Y4
 	VBROADCASTSS constants<>+16(SB), Y5
 	VCMPPS       $0x1e, Y5, Y2, Y2
 	VBROADCASTSS constants<>+8(SB), Y5
 	VBLENDVPS    Y2, Y4, Y5, Y2
-	VBROADCASTSS constants<>+496(SB), Y4
+	VBROADCASTSS constants<>+520(SB), Y4
 	VBLENDVPS    Y3, Y4, Y2, Y2
 	VBLENDVPS    Y6, Y1, Y2, Y1
-	VBROADCASTSS constants<>+184(SB), Y2
+	VBROADCASTSS constants<>+216(SB), Y2
 	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -9339,60 +9509,60 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
 	VADDPD       Y1, Y1, Y2
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VSUBPD       Y1, Y3, Y1
 	VDIVPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VADDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+504(SB), Y3
+	VBROADCASTSD constants<>+528(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y5
 	VBLENDVPD    Y3, Y4, Y5, Y4
 	VMULPD       Y4, Y2, Y4
-	VBROADCASTSD constants<>+520(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x34, Y4, Y5
-	VBROADCASTSD constants<>+512(SB), Y6
+	VBROADCASTSD constants<>+536(SB), Y6
 	VORPS        Y6, Y5, Y5
-	VBROADCASTSD constants<>+512(SB), Y6
+	VBROADCASTSD constants<>+536(SB), Y6
 	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+528(SB), Y6
-	VBROADCASTSD constants<>+536(SB), Y7
+	VBROADCASTSD constants<>+552(SB), Y6
+	VBROADCASTSD constants<>+560(SB), Y7
 	VBLENDVPD    Y3, Y6, Y7, Y3
 	VSUBPD       Y3, Y5, Y3
-	VBROADCASTSD constants<>+544(SB), Y5
+	VBROADCASTSD constants<>+568(SB), Y5
 	VANDPS       Y5, Y4, Y4
-	VBROADCASTSD constants<>+552(SB), Y5
+	VBROADCASTSD constants<>+576(SB), Y5
 	VPADDQ       Y5, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+96(SB), Y5
 	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+96(SB), Y5
 	VSUBPD       Y5, Y2, Y5
 	VSUBPD       Y5, Y1, Y5
 	VDIVPD       Y2, Y5, Y5
 	VBROADCASTSD constants<>+16(SB), Y6
 	VCMPPD       $0x00, Y6, Y1, Y6
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+232(SB), Y7
+	VBROADCASTSD constants<>+264(SB), Y7
 	VFMADD231PD  Y7, Y3, Y5
-	VBROADCASTSD constants<>+560(SB), Y7
+	VBROADCASTSD constants<>+584(SB), Y7
 	VADDPD       Y7, Y4, Y7
 	VDIVPD       Y7, Y4, Y7
 	VMULPD       Y7, Y7, Y8
-	VBROADCASTSD constants<>+568(SB), Y9
+	VBROADCASTSD constants<>+592(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSD constants<>+576(SB), Y10
-	VFMADD213PD  Y10, Y8, Y9
-	VBROADCASTSD constants<>+584(SB), Y10
-	VFMADD213PD  Y10, Y8, Y9
-	VBROADCASTSD constants<>+592(SB), Y10
-	VFMADD213PD  Y10, Y8, Y9
 	VBROADCASTSD constants<>+600(SB), Y10
 	VFMADD213PD  Y10, Y8, Y9
 	VBROADCASTSD constants<>+608(SB), Y10
 	VFMADD213PD  Y10, Y8, Y9
 	VBROADCASTSD constants<>+616(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+624(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+632(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+640(SB), Y10
 	VFMADD213PD  Y10, Y8, Y9
 	VMOVAPS      Y4, Y10
 	VFNMADD231PD Y9, Y8, Y10
@@ -9400,23 +9570,23 @@ l1:
 	VFNMADD231PD Y10, Y7, Y4
 	VADDPD       Y4, Y5, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VFMADD231PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+16(SB), Y3
 	VCMPPD       $0x00, Y3, Y2, Y3
-	VBROADCASTSD constants<>+624(SB), Y5
+	VBROADCASTSD constants<>+56(SB), Y5
 	VCMPPD       $0x11, Y5, Y2, Y5
 	VBLENDVPD    Y5, Y4, Y2, Y4
 	VBROADCASTSD constants<>+16(SB), Y5
 	VCMPPD       $0x1e, Y5, Y2, Y2
 	VBROADCASTSD constants<>+8(SB), Y5
 	VBLENDVPD    Y2, Y4, Y5, Y2
-	VBROADCASTSD constants<>+632(SB), Y4
+	VBROADCASTSD constants<>+648(SB), Y4
 	VBLENDVPD    Y3, Y4, Y2, Y2
 	VBLENDVPD    Y6, Y1, Y2, Y1
-	VBROADCASTSD constants<>+320(SB), Y2
+	VBROADCASTSD constants<>+352(SB), Y2
 	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -9447,32 +9617,32 @@ TEXT ·avx2PowFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      (SI)(AX*4), Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y2
-	VBROADCASTSS constants<>+400(SB), Y3
+	VBROADCASTSS constants<>+432(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+440(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y4
 	VMULPS       Y4, Y2, Y4
-	VBROADCASTSS constants<>+416(SB), Y5
-	VPADDD       Y5, Y4, Y4
-	VPSRLD       $0x17, Y4, Y5
-	VBROADCASTSS constants<>+408(SB), Y6
-	VORPS        Y6, Y5, Y5
-	VBROADCASTSS constants<>+408(SB), Y6
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+424(SB), Y6
-	VBROADCASTSS constants<>+432(SB), Y7
-	VBLENDVPS    Y3, Y6, Y7, Y3
-	VSUBPS       Y3, Y5, Y3
-	VBROADCASTSS constants<>+440(SB), Y5
-	VANDPS       Y5, Y4, Y4
 	VBROADCASTSS constants<>+448(SB), Y5
 	VPADDD       Y5, Y4, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VPSRLD       $0x17, Y4, Y5
+	VBROADCASTSS constants<>+440(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+440(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+456(SB), Y6
+	VBROADCASTSS constants<>+464(SB), Y7
+	VBLENDVPS    Y3, Y6, Y7, Y3
+	VSUBPS       Y3, Y5, Y3
+	VBROADCASTSS constants<>+472(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+480(SB), Y5
+	VPADDD       Y5, Y4, Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+456(SB), Y5
+	VBROADCASTSS constants<>+488(SB), Y5
 	VADDPS       Y4, Y5, Y6
 	VSUBPS       Y6, Y5, Y5
 	VADDPS       Y4, Y5, Y5
@@ -9489,15 +9659,15 @@ l1:
 	VFMADD231PS  Y7, Y4, Y6
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y4, Y7, Y6
-	VBROADCASTSS constants<>+656(SB), Y8
-	VBROADCASTSS constants<>+664(SB), Y9
-	VBROADCASTSS constants<>+672(SB), Y10
+	VBROADCASTSS constants<>+672(SB), Y8
+	VBROADCASTSS constants<>+680(SB), Y9
+	VBROADCASTSS constants<>+688(SB), Y10
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+680(SB), Y11
-	VFMADD213PS  Y11, Y5, Y10
-	VBROADCASTSS constants<>+688(SB), Y11
-	VFMADD213PS  Y11, Y5, Y10
 	VBROADCASTSS constants<>+696(SB), Y11
+	VFMADD213PS  Y11, Y5, Y10
+	VBROADCASTSS constants<>+704(SB), Y11
+	VFMADD213PS  Y11, Y5, Y10
+	VBROADCASTSS constants<>+712(SB), Y11
 	VFMADD213PS  Y11, Y5, Y10
 	VMULPS       Y10, Y5, Y11
 	VMOVAPS      Y11, Y12
@@ -9528,8 +9698,8 @@ l1:
 	VADDPS       Y4, Y7, Y4
 	VADDPS       Y5, Y11, Y5
 	VADDPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+128(SB), Y5
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+160(SB), Y5
+	VBROADCASTSS constants<>+168(SB), Y7
 	VMULPS       Y3, Y5, Y8
 	VMOVAPS      Y8, Y9
 	VFMSUB231PS  Y3, Y5, Y9
@@ -9545,56 +9715,56 @@ l1:
 	VFMSUB231PS  Y1, Y3, Y6
 	VMOVAPS      Y6, Y3
 	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS constants<>+104(SB), Y4
+	VBROADCASTSS constants<>+136(SB), Y4
 	VMAXPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+112(SB), Y6
+	VBROADCASTSS constants<>+144(SB), Y6
 	VMINPS       Y4, Y6, Y4
 	VCMPPS       $0x00, Y5, Y4, Y5
 	VBROADCASTSS constants<>+16(SB), Y6
 	VBLENDVPS    Y5, Y3, Y6, Y3
-	VBROADCASTSS constants<>+120(SB), Y5
+	VBROADCASTSS constants<>+152(SB), Y5
 	VMULPS       Y5, Y4, Y5
 	VROUNDPS     $0x08, Y5, Y5
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+160(SB), Y6
 	VFNMADD231PS Y6, Y5, Y4
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VFNMADD231PS Y6, Y5, Y3
 	VADDPS       Y3, Y4, Y6
 	VSUBPS       Y6, Y4, Y4
 	VADDPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VADDPS       Y6, Y4, Y7
 	VSUBPS       Y7, Y4, Y4
 	VADDPS       Y6, Y4, Y4
 	VMULPS       Y6, Y6, Y8
-	VBROADCASTSS constants<>+144(SB), Y9
+	VBROADCASTSS constants<>+176(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
-	VFMADD213PS  Y10, Y6, Y9
-	VBROADCASTSS constants<>+160(SB), Y10
-	VFMADD213PS  Y10, Y6, Y9
-	VBROADCASTSS constants<>+168(SB), Y10
-	VFMADD213PS  Y10, Y6, Y9
-	VBROADCASTSS constants<>+176(SB), Y10
-	VFMADD213PS  Y10, Y6, Y9
 	VBROADCASTSS constants<>+184(SB), Y10
+	VFMADD213PS  Y10, Y6, Y9
+	VBROADCASTSS constants<>+192(SB), Y10
+	VFMADD213PS  Y10, Y6, Y9
+	VBROADCASTSS constants<>+200(SB), Y10
+	VFMADD213PS  Y10, Y6, Y9
+	VBROADCASTSS constants<>+208(SB), Y10
+	VFMADD213PS  Y10, Y6, Y9
+	VBROADCASTSS constants<>+216(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y7, Y3, Y4
 	VMOVAPS      Y4, Y3
 	VFMADD231PS  Y9, Y8, Y3
 	VADDPS       Y7, Y3, Y3
-	VBROADCASTSS constants<>+184(SB), Y4
+	VBROADCASTSS constants<>+216(SB), Y4
 	VMULPS       Y4, Y5, Y4
 	VROUNDPS     $0x09, Y4, Y4
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+224(SB), Y6
 	VADDPS       Y6, Y4, Y6
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y6, Y3, Y3
 	VSUBPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+192(SB), Y5
+	VBROADCASTSS constants<>+224(SB), Y5
 	VADDPS       Y5, Y4, Y4
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y4, Y3, Y3
@@ -9606,18 +9776,18 @@ l1:
 	VBROADCASTSS constants<>+8(SB), Y7
 	VBLENDVPS    Y6, Y5, Y7, Y5
 	VBLENDVPS    Y4, Y5, Y3, Y3
-	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+24(SB), Y4
 	VANDPS       Y4, Y1, Y4
 	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+488(SB), Y4
+	VBROADCASTSS constants<>+32(SB), Y4
 	VCMPPS       $0x11, Y4, Y2, Y2
 	VBROADCASTSS constants<>+8(SB), Y4
 	VBLENDVPS    Y2, Y3, Y4, Y2
-	VBROADCASTSS constants<>+184(SB), Y3
+	VBROADCASTSS constants<>+216(SB), Y3
 	VMULPS       Y3, Y1, Y3
 	VROUNDPS     $0x09, Y3, Y4
 	VCMPPS       $0x00, Y3, Y4, Y3
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VXORPS       Y4, Y2, Y4
 	VBLENDVPS    Y3, Y2, Y4, Y3
 	VROUNDPS     $0x09, Y1, Y4
@@ -9660,30 +9830,30 @@ l1:
 	VMOVUPS      (SI)(AX*8), Y1
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y2
-	VBROADCASTSD constants<>+504(SB), Y3
+	VBROADCASTSD constants<>+528(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y5
 	VBLENDVPD    Y3, Y4, Y5, Y4
 	VMULPD       Y4, Y2, Y4
-	VBROADCASTSD constants<>+520(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x34, Y4, Y5
-	VBROADCASTSD constants<>+512(SB), Y6
+	VBROADCASTSD constants<>+536(SB), Y6
 	VORPS        Y6, Y5, Y5
-	VBROADCASTSD constants<>+512(SB), Y6
+	VBROADCASTSD constants<>+536(SB), Y6
 	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+528(SB), Y6
-	VBROADCASTSD constants<>+536(SB), Y7
+	VBROADCASTSD constants<>+552(SB), Y6
+	VBROADCASTSD constants<>+560(SB), Y7
 	VBLENDVPD    Y3, Y6, Y7, Y3
 	VSUBPD       Y3, Y5, Y3
-	VBROADCASTSD constants<>+544(SB), Y5
+	VBROADCASTSD constants<>+568(SB), Y5
 	VANDPS       Y5, Y4, Y4
-	VBROADCASTSD constants<>+552(SB), Y5
+	VBROADCASTSD constants<>+576(SB), Y5
 	VPADDQ       Y5, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+96(SB), Y5
 	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+560(SB), Y5
+	VBROADCASTSD constants<>+584(SB), Y5
 	VADDPD       Y4, Y5, Y6
 	VSUBPD       Y6, Y5, Y5
 	VADDPD       Y4, Y5, Y5
@@ -9700,14 +9870,10 @@ l1:
 	VFMADD231PD  Y7, Y4, Y6
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y4, Y7, Y6
-	VBROADCASTSD constants<>+720(SB), Y8
-	VBROADCASTSD constants<>+728(SB), Y9
-	VBROADCASTSD constants<>+736(SB), Y10
+	VBROADCASTSD constants<>+736(SB), Y8
+	VBROADCASTSD constants<>+744(SB), Y9
+	VBROADCASTSD constants<>+752(SB), Y10
 	VMOVAPS      Y10, Y10
-	VBROADCASTSD constants<>+744(SB), Y11
-	VFMADD213PD  Y11, Y5, Y10
-	VBROADCASTSD constants<>+752(SB), Y11
-	VFMADD213PD  Y11, Y5, Y10
 	VBROADCASTSD constants<>+760(SB), Y11
 	VFMADD213PD  Y11, Y5, Y10
 	VBROADCASTSD constants<>+768(SB), Y11
@@ -9717,6 +9883,10 @@ l1:
 	VBROADCASTSD constants<>+784(SB), Y11
 	VFMADD213PD  Y11, Y5, Y10
 	VBROADCASTSD constants<>+792(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VBROADCASTSD constants<>+800(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VBROADCASTSD constants<>+808(SB), Y11
 	VFMADD213PD  Y11, Y5, Y10
 	VMULPD       Y10, Y5, Y11
 	VMOVAPS      Y11, Y12
@@ -9747,8 +9917,8 @@ l1:
 	VADDPD       Y4, Y7, Y4
 	VADDPD       Y5, Y11, Y5
 	VADDPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y5
-	VBROADCASTSD constants<>+232(SB), Y7
+	VBROADCASTSD constants<>+256(SB), Y5
+	VBROADCASTSD constants<>+264(SB), Y7
 	VMULPD       Y3, Y5, Y8
 	VMOVAPS      Y8, Y9
 	VFMSUB231PD  Y3, Y5, Y9
@@ -9764,40 +9934,32 @@ l1:
 	VFMSUB231PD  Y1, Y3, Y6
 	VMOVAPS      Y6, Y3
 	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+200(SB), Y4
+	VBROADCASTSD constants<>+232(SB), Y4
 	VMAXPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VCMPPD       $0x00, Y5, Y4, Y5
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y3, Y6, Y3
-	VBROADCASTSD constants<>+216(SB), Y5
+	VBROADCASTSD constants<>+248(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x08, Y5, Y5
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y6
+	VBROADCASTSD constants<>+256(SB), Y6
 	VFNMADD231PD Y6, Y5, Y4
 	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+232(SB), Y6
+	VBROADCASTSD constants<>+264(SB), Y6
 	VFNMADD231PD Y6, Y5, Y3
 	VADDPD       Y3, Y4, Y6
 	VSUBPD       Y6, Y4, Y4
 	VADDPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y4
 	VADDPD       Y6, Y4, Y7
 	VSUBPD       Y7, Y4, Y4
 	VADDPD       Y6, Y4, Y4
 	VMULPD       Y6, Y6, Y8
-	VBROADCASTSD constants<>+240(SB), Y9
+	VBROADCASTSD constants<>+272(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSD constants<>+248(SB), Y10
-	VFMADD213PD  Y10, Y6, Y9
-	VBROADCASTSD constants<>+256(SB), Y10
-	VFMADD213PD  Y10, Y6, Y9
-	VBROADCASTSD constants<>+264(SB), Y10
-	VFMADD213PD  Y10, Y6, Y9
-	VBROADCASTSD constants<>+272(SB), Y10
-	VFMADD213PD  Y10, Y6, Y9
 	VBROADCASTSD constants<>+280(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VBROADCASTSD constants<>+288(SB), Y10
@@ -9810,20 +9972,28 @@ l1:
 	VFMADD213PD  Y10, Y6, Y9
 	VBROADCASTSD constants<>+320(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
+	VBROADCASTSD constants<>+328(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VBROADCASTSD constants<>+336(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VBROADCASTSD constants<>+344(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VBROADCASTSD constants<>+352(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y7, Y3, Y4
 	VMOVAPS      Y4, Y3
 	VFMADD231PD  Y9, Y8, Y3
 	VADDPD       Y7, Y3, Y3
-	VBROADCASTSD constants<>+320(SB), Y4
+	VBROADCASTSD constants<>+352(SB), Y4
 	VMULPD       Y4, Y5, Y4
 	VROUNDPD     $0x09, Y4, Y4
-	VBROADCASTSD constants<>+328(SB), Y6
+	VBROADCASTSD constants<>+360(SB), Y6
 	VADDPD       Y6, Y4, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VSUBPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+328(SB), Y5
+	VBROADCASTSD constants<>+360(SB), Y5
 	VADDPD       Y5, Y4, Y4
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y4, Y3, Y3
@@ -9838,15 +10008,15 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y4
 	VANDPS       Y4, Y1, Y4
 	VADDPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+624(SB), Y4
+	VBROADCASTSD constants<>+56(SB), Y4
 	VCMPPD       $0x11, Y4, Y2, Y2
 	VBROADCASTSD constants<>+8(SB), Y4
 	VBLENDVPD    Y2, Y3, Y4, Y2
-	VBROADCASTSD constants<>+320(SB), Y3
+	VBROADCASTSD constants<>+352(SB), Y3
 	VMULPD       Y3, Y1, Y3
 	VROUNDPD     $0x09, Y3, Y4
 	VCMPPD       $0x00, Y3, Y4, Y3
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VXORPS       Y4, Y2, Y4
 	VBLENDVPD    Y3, Y2, Y4, Y3
 	VROUNDPD     $0x09, Y1, Y4
@@ -9893,7 +10063,7 @@ l1:
 	VSQRTPS      Y1, Y1
 	VSQRTPS      Y2, Y2
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VDIVPS       Y0, Y4, Y0
 	VDIVPS       Y1, Y4, Y1
 	VDIVPS       Y2, Y4, Y2
@@ -9914,7 +10084,7 @@ l2:
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
 	VSQRTPS      Y0, Y0
-	VBROADCASTSS constants<>+56(SB), Y1
+	VBROADCASTSS constants<>+88(SB), Y1
 	VDIVPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $+8, AX
@@ -9950,7 +10120,7 @@ l1:
 	VSQRTPD      Y1, Y1
 	VSQRTPD      Y2, Y2
 	VSQRTPD      Y3, Y3
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y4
 	VDIVPD       Y0, Y4, Y0
 	VDIVPD       Y1, Y4, Y1
 	VDIVPD       Y2, Y4, Y2
@@ -9971,7 +10141,7 @@ l2:
 l3:
 	VMOVUPS      (BX)(AX*8), Y0
 	VSQRTPD      Y0, Y0
-	VBROADCASTSD constants<>+64(SB), Y1
+	VBROADCASTSD constants<>+96(SB), Y1
 	VDIVPD       Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
 	ADDQ         $+4, AX
@@ -10009,17 +10179,17 @@ l1:
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y0, Y0, Y4
 	VFMADD231PS  Y1, Y1, Y5
-	VBROADCASTSS constants<>+832(SB), Y6
+	VBROADCASTSS constants<>+848(SB), Y6
 	VCMPPS       $0x1e, Y6, Y4, Y7
 	VCMPPS       $0x1e, Y6, Y5, Y6
-	VBROADCASTSS constants<>+488(SB), Y8
+	VBROADCASTSS constants<>+32(SB), Y8
 	VCMPPS       $0x11, Y8, Y4, Y9
 	VCMPPS       $0x11, Y8, Y5, Y8
 	VANDPS       Y9, Y7, Y7
 	VANDPS       Y8, Y6, Y6
 	VORPS        Y2, Y0, Y0
 	VORPS        Y3, Y1, Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
 	VBROADCASTSS constants<>+16(SB), Y2
@@ -10056,13 +10226,13 @@ l3:
 	VMULPS       Y1, Y1, Y2
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y0, Y0, Y2
-	VBROADCASTSS constants<>+832(SB), Y3
+	VBROADCASTSS constants<>+848(SB), Y3
 	VCMPPS       $0x1e, Y3, Y2, Y3
-	VBROADCASTSS constants<>+488(SB), Y4
+	VBROADCASTSS constants<>+32(SB), Y4
 	VCMPPS       $0x11, Y4, Y2, Y4
 	VANDPS       Y4, Y3, Y3
 	VORPS        Y1, Y0, Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VBROADCASTSS constants<>+16(SB), Y1
 	VPCMPEQD     Y1, Y0, Y0
@@ -10110,10 +10280,10 @@ l1:
 	VMOVAPS      Y5, Y5
 	VFMADD231PD  Y0, Y0, Y4
 	VFMADD231PD  Y1, Y1, Y5
-	VBROADCASTSD constants<>+840(SB), Y6
+	VBROADCASTSD constants<>+856(SB), Y6
 	VCMPPD       $0x1e, Y6, Y4, Y7
 	VCMPPD       $0x1e, Y6, Y5, Y6
-	VBROADCASTSD constants<>+624(SB), Y8
+	VBROADCASTSD constants<>+56(SB), Y8
 	VCMPPD       $0x11, Y8, Y4, Y9
 	VCMPPD       $0x11, Y8, Y5, Y8
 	VANDPS       Y9, Y7, Y7
@@ -10157,9 +10327,9 @@ l3:
 	VMULPD       Y1, Y1, Y2
 	VMOVAPS      Y2, Y2
 	VFMADD231PD  Y0, Y0, Y2
-	VBROADCASTSD constants<>+840(SB), Y3
+	VBROADCASTSD constants<>+856(SB), Y3
 	VCMPPD       $0x1e, Y3, Y2, Y3
-	VBROADCASTSD constants<>+624(SB), Y4
+	VBROADCASTSD constants<>+56(SB), Y4
 	VCMPPD       $0x11, Y4, Y2, Y4
 	VANDPS       Y4, Y3, Y3
 	VORPS        Y1, Y0, Y0
@@ -10203,30 +10373,30 @@ TEXT ·avx2SinFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+848(SB), Y4
+	VBROADCASTSS constants<>+864(SB), Y4
 	VMULPS       Y4, Y3, Y5
 	VMULPS       Y4, Y2, Y4
 	VROUNDPS     $0x08, Y5, Y5
 	VROUNDPS     $0x08, Y4, Y4
 	VMOVAPS      Y3, Y6
 	VMOVAPS      Y2, Y7
-	VBROADCASTSS constants<>+856(SB), Y8
-	VFNMADD231PS Y8, Y5, Y6
-	VFNMADD231PS Y8, Y4, Y7
-	VMOVAPS      Y6, Y6
-	VMOVAPS      Y7, Y7
-	VBROADCASTSS constants<>+864(SB), Y8
-	VFNMADD231PS Y8, Y5, Y6
-	VFNMADD231PS Y8, Y4, Y7
-	VMOVAPS      Y6, Y6
-	VMOVAPS      Y7, Y7
 	VBROADCASTSS constants<>+872(SB), Y8
 	VFNMADD231PS Y8, Y5, Y6
 	VFNMADD231PS Y8, Y4, Y7
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
 	VBROADCASTSS constants<>+880(SB), Y8
+	VFNMADD231PS Y8, Y5, Y6
+	VFNMADD231PS Y8, Y4, Y7
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
+	VBROADCASTSS constants<>+888(SB), Y8
+	VFNMADD231PS Y8, Y5, Y6
+	VFNMADD231PS Y8, Y4, Y7
+	VBROADCASTSS constants<>+896(SB), Y8
 	VCMPPS       $0x11, Y8, Y3, Y3
 	VCMPPS       $0x11, Y8, Y2, Y2
 	VBROADCASTSS constants<>+8(SB), Y8
@@ -10236,40 +10406,40 @@ l1:
 	VMULPS       Y2, Y2, Y7
 	VMULPS       Y6, Y3, Y8
 	VMULPS       Y7, Y2, Y9
-	VBROADCASTSS constants<>+888(SB), Y10
+	VBROADCASTSS constants<>+904(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+896(SB), Y12
-	VFMADD213PS  Y12, Y6, Y11
-	VFMADD213PS  Y12, Y7, Y10
-	VBROADCASTSS constants<>+904(SB), Y12
-	VFMADD213PS  Y12, Y6, Y11
-	VFMADD213PS  Y12, Y7, Y10
 	VBROADCASTSS constants<>+912(SB), Y12
+	VFMADD213PS  Y12, Y6, Y11
+	VFMADD213PS  Y12, Y7, Y10
+	VBROADCASTSS constants<>+920(SB), Y12
+	VFMADD213PS  Y12, Y6, Y11
+	VFMADD213PS  Y12, Y7, Y10
+	VBROADCASTSS constants<>+928(SB), Y12
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y10
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y11, Y8, Y3
 	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS constants<>+920(SB), Y8
+	VBROADCASTSS constants<>+936(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+928(SB), Y10
-	VFMADD213PS  Y10, Y6, Y9
-	VFMADD213PS  Y10, Y7, Y8
-	VBROADCASTSS constants<>+936(SB), Y10
-	VFMADD213PS  Y10, Y6, Y9
-	VFMADD213PS  Y10, Y7, Y8
 	VBROADCASTSS constants<>+944(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VFMADD213PS  Y10, Y7, Y8
-	VBROADCASTSS constants<>+56(SB), Y10
+	VBROADCASTSS constants<>+952(SB), Y10
+	VFMADD213PS  Y10, Y6, Y9
+	VFMADD213PS  Y10, Y7, Y8
+	VBROADCASTSS constants<>+960(SB), Y10
+	VFMADD213PS  Y10, Y6, Y9
+	VFMADD213PS  Y10, Y7, Y8
+	VBROADCASTSS constants<>+88(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
 	VFMADD231PS  Y9, Y6, Y11
 	VFMADD231PS  Y8, Y7, Y10
-	VBROADCASTSS constants<>+952(SB), Y6
+	VBROADCASTSS constants<>+968(SB), Y6
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y6, Y4, Y4
 	VPSLLD       $0x1f, Y5, Y6
@@ -10281,12 +10451,12 @@ l1:
 	VBLENDVPS    Y7, Y10, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y5
 	VPSLLD       $0x1e, Y4, Y4
-	VBROADCASTSS constants<>+24(SB), Y6
+	VBROADCASTSS constants<>+72(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VANDPS       Y6, Y4, Y4
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y0, Y3, Y0
@@ -10310,58 +10480,58 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+848(SB), Y2
+	VBROADCASTSS constants<>+864(SB), Y2
 	VMULPS       Y2, Y1, Y2
 	VROUNDPS     $0x08, Y2, Y2
 	VMOVAPS      Y1, Y3
-	VBROADCASTSS constants<>+856(SB), Y4
-	VFNMADD231PS Y4, Y2, Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS constants<>+864(SB), Y4
-	VFNMADD231PS Y4, Y2, Y3
-	VMOVAPS      Y3, Y3
 	VBROADCASTSS constants<>+872(SB), Y4
 	VFNMADD231PS Y4, Y2, Y3
+	VMOVAPS      Y3, Y3
 	VBROADCASTSS constants<>+880(SB), Y4
+	VFNMADD231PS Y4, Y2, Y3
+	VMOVAPS      Y3, Y3
+	VBROADCASTSS constants<>+888(SB), Y4
+	VFNMADD231PS Y4, Y2, Y3
+	VBROADCASTSS constants<>+896(SB), Y4
 	VCMPPS       $0x11, Y4, Y1, Y1
 	VBROADCASTSS constants<>+8(SB), Y4
 	VBLENDVPS    Y1, Y3, Y4, Y1
 	VMULPS       Y1, Y1, Y3
 	VMULPS       Y3, Y1, Y4
-	VBROADCASTSS constants<>+888(SB), Y5
+	VBROADCASTSS constants<>+904(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+896(SB), Y6
-	VFMADD213PS  Y6, Y3, Y5
-	VBROADCASTSS constants<>+904(SB), Y6
-	VFMADD213PS  Y6, Y3, Y5
 	VBROADCASTSS constants<>+912(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VBROADCASTSS constants<>+920(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VBROADCASTSS constants<>+928(SB), Y6
 	VFMADD213PS  Y6, Y3, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y5, Y4, Y1
-	VBROADCASTSS constants<>+920(SB), Y4
+	VBROADCASTSS constants<>+936(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+928(SB), Y5
-	VFMADD213PS  Y5, Y3, Y4
-	VBROADCASTSS constants<>+936(SB), Y5
-	VFMADD213PS  Y5, Y3, Y4
 	VBROADCASTSS constants<>+944(SB), Y5
 	VFMADD213PS  Y5, Y3, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+952(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VBROADCASTSS constants<>+960(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y4, Y3, Y5
-	VBROADCASTSS constants<>+952(SB), Y3
+	VBROADCASTSS constants<>+968(SB), Y3
 	VADDPS       Y3, Y2, Y2
 	VPSLLD       $0x1f, Y2, Y3
 	VBROADCASTSS constants<>+16(SB), Y4
 	VPCMPGTD     Y3, Y4, Y3
 	VBLENDVPS    Y3, Y5, Y1, Y1
 	VPSLLD       $0x1e, Y2, Y2
-	VBROADCASTSS constants<>+24(SB), Y3
+	VBROADCASTSS constants<>+72(SB), Y3
 	VANDPS       Y3, Y2, Y2
 	VXORPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VCMPPS       $0x03, Y0, Y0, Y1
@@ -10398,27 +10568,27 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSD constants<>+960(SB), Y4
+	VBROADCASTSD constants<>+976(SB), Y4
 	VMULPD       Y4, Y3, Y5
 	VMULPD       Y4, Y2, Y4
 	VROUNDPD     $0x08, Y5, Y5
 	VROUNDPD     $0x08, Y4, Y4
 	VMOVAPS      Y3, Y6
 	VMOVAPS      Y2, Y7
-	VBROADCASTSD constants<>+968(SB), Y8
-	VFNMADD231PD Y8, Y5, Y6
-	VFNMADD231PD Y8, Y4, Y7
-	VMOVAPS      Y6, Y6
-	VMOVAPS      Y7, Y7
-	VBROADCASTSD constants<>+976(SB), Y8
-	VFNMADD231PD Y8, Y5, Y6
-	VFNMADD231PD Y8, Y4, Y7
-	VMOVAPS      Y6, Y6
-	VMOVAPS      Y7, Y7
 	VBROADCASTSD constants<>+984(SB), Y8
 	VFNMADD231PD Y8, Y5, Y6
 	VFNMADD231PD Y8, Y4, Y7
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
 	VBROADCASTSD constants<>+992(SB), Y8
+	VFNMADD231PD Y8, Y5, Y6
+	VFNMADD231PD Y8, Y4, Y7
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
+	VBROADCASTSD constants<>+1000(SB), Y8
+	VFNMADD231PD Y8, Y5, Y6
+	VFNMADD231PD Y8, Y4, Y7
+	VBROADCASTSD constants<>+1008(SB), Y8
 	VCMPPD       $0x11, Y8, Y3, Y3
 	VCMPPD       $0x11, Y8, Y2, Y2
 	VBROADCASTSD constants<>+8(SB), Y8
@@ -10428,15 +10598,9 @@ l1:
 	VMULPD       Y2, Y2, Y7
 	VMULPD       Y6, Y3, Y8
 	VMULPD       Y7, Y2, Y9
-	VBROADCASTSD constants<>+1000(SB), Y10
+	VBROADCASTSD constants<>+1016(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSD constants<>+1008(SB), Y12
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y10
-	VBROADCASTSD constants<>+1016(SB), Y12
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y10
 	VBROADCASTSD constants<>+1024(SB), Y12
 	VFMADD213PD  Y12, Y6, Y11
 	VFMADD213PD  Y12, Y7, Y10
@@ -10446,19 +10610,19 @@ l1:
 	VBROADCASTSD constants<>+1040(SB), Y12
 	VFMADD213PD  Y12, Y6, Y11
 	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD constants<>+1048(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD constants<>+1056(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PD  Y11, Y8, Y3
 	VFMADD231PD  Y10, Y9, Y2
-	VBROADCASTSD constants<>+1048(SB), Y8
+	VBROADCASTSD constants<>+1064(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+1056(SB), Y10
-	VFMADD213PD  Y10, Y6, Y9
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+1064(SB), Y10
-	VFMADD213PD  Y10, Y6, Y9
-	VFMADD213PD  Y10, Y7, Y8
 	VBROADCASTSD constants<>+1072(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
@@ -10471,12 +10635,18 @@ l1:
 	VBROADCASTSD constants<>+1096(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+64(SB), Y10
+	VBROADCASTSD constants<>+1104(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VBROADCASTSD constants<>+1112(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VBROADCASTSD constants<>+96(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
 	VFMADD231PD  Y9, Y6, Y11
 	VFMADD231PD  Y8, Y7, Y10
-	VBROADCASTSD constants<>+1104(SB), Y6
+	VBROADCASTSD constants<>+1120(SB), Y6
 	VADDPD       Y6, Y5, Y5
 	VADDPD       Y6, Y4, Y4
 	VPSLLQ       $0x3f, Y5, Y6
@@ -10488,12 +10658,12 @@ l1:
 	VBLENDVPD    Y7, Y10, Y2, Y2
 	VPSLLQ       $0x3e, Y5, Y5
 	VPSLLQ       $0x3e, Y4, Y4
-	VBROADCASTSD constants<>+32(SB), Y6
+	VBROADCASTSD constants<>+80(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VANDPS       Y6, Y4, Y4
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y4, Y2, Y2
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y0, Y3, Y0
@@ -10519,44 +10689,40 @@ l3:
 	VMOVUPS      (BX)(AX*8), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+960(SB), Y2
+	VBROADCASTSD constants<>+976(SB), Y2
 	VMULPD       Y2, Y1, Y2
 	VROUNDPD     $0x08, Y2, Y2
 	VMOVAPS      Y1, Y3
-	VBROADCASTSD constants<>+968(SB), Y4
-	VFNMADD231PD Y4, Y2, Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+976(SB), Y4
-	VFNMADD231PD Y4, Y2, Y3
-	VMOVAPS      Y3, Y3
 	VBROADCASTSD constants<>+984(SB), Y4
 	VFNMADD231PD Y4, Y2, Y3
+	VMOVAPS      Y3, Y3
 	VBROADCASTSD constants<>+992(SB), Y4
+	VFNMADD231PD Y4, Y2, Y3
+	VMOVAPS      Y3, Y3
+	VBROADCASTSD constants<>+1000(SB), Y4
+	VFNMADD231PD Y4, Y2, Y3
+	VBROADCASTSD constants<>+1008(SB), Y4
 	VCMPPD       $0x11, Y4, Y1, Y1
 	VBROADCASTSD constants<>+8(SB), Y4
 	VBLENDVPD    Y1, Y3, Y4, Y1
 	VMULPD       Y1, Y1, Y3
 	VMULPD       Y3, Y1, Y4
-	VBROADCASTSD constants<>+1000(SB), Y5
+	VBROADCASTSD constants<>+1016(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+1008(SB), Y6
-	VFMADD213PD  Y6, Y3, Y5
-	VBROADCASTSD constants<>+1016(SB), Y6
-	VFMADD213PD  Y6, Y3, Y5
 	VBROADCASTSD constants<>+1024(SB), Y6
 	VFMADD213PD  Y6, Y3, Y5
 	VBROADCASTSD constants<>+1032(SB), Y6
 	VFMADD213PD  Y6, Y3, Y5
 	VBROADCASTSD constants<>+1040(SB), Y6
 	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+1048(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+1056(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD constants<>+1048(SB), Y4
+	VBROADCASTSD constants<>+1064(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+1056(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1064(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+1072(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+1080(SB), Y5
@@ -10565,20 +10731,24 @@ l3:
 	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+1096(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+1104(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1112(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+96(SB), Y5
 	VMOVAPS      Y5, Y5
 	VFMADD231PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+1104(SB), Y3
+	VBROADCASTSD constants<>+1120(SB), Y3
 	VADDPD       Y3, Y2, Y2
 	VPSLLQ       $0x3f, Y2, Y3
 	VBROADCASTSD constants<>+16(SB), Y4
 	VPCMPGTQ     Y3, Y4, Y3
 	VBLENDVPD    Y3, Y5, Y1, Y1
 	VPSLLQ       $0x3e, Y2, Y2
-	VBROADCASTSD constants<>+32(SB), Y3
+	VBROADCASTSD constants<>+80(SB), Y3
 	VANDPS       Y3, Y2, Y2
 	VXORPS       Y2, Y1, Y1
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VCMPPD       $0x03, Y0, Y0, Y1
@@ -10612,30 +10782,30 @@ TEXT ·avx2CosFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+848(SB), Y2
+	VBROADCASTSS constants<>+864(SB), Y2
 	VMULPS       Y2, Y0, Y3
 	VMULPS       Y2, Y1, Y2
 	VROUNDPS     $0x08, Y3, Y3
 	VROUNDPS     $0x08, Y2, Y2
 	VMOVAPS      Y0, Y4
 	VMOVAPS      Y1, Y5
-	VBROADCASTSS constants<>+856(SB), Y6
-	VFNMADD231PS Y6, Y3, Y4
-	VFNMADD231PS Y6, Y2, Y5
-	VMOVAPS      Y4, Y4
-	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+864(SB), Y6
-	VFNMADD231PS Y6, Y3, Y4
-	VFNMADD231PS Y6, Y2, Y5
-	VMOVAPS      Y4, Y4
-	VMOVAPS      Y5, Y5
 	VBROADCASTSS constants<>+872(SB), Y6
 	VFNMADD231PS Y6, Y3, Y4
 	VFNMADD231PS Y6, Y2, Y5
+	VMOVAPS      Y4, Y4
+	VMOVAPS      Y5, Y5
 	VBROADCASTSS constants<>+880(SB), Y6
+	VFNMADD231PS Y6, Y3, Y4
+	VFNMADD231PS Y6, Y2, Y5
+	VMOVAPS      Y4, Y4
+	VMOVAPS      Y5, Y5
+	VBROADCASTSS constants<>+888(SB), Y6
+	VFNMADD231PS Y6, Y3, Y4
+	VFNMADD231PS Y6, Y2, Y5
+	VBROADCASTSS constants<>+896(SB), Y6
 	VCMPPS       $0x11, Y6, Y0, Y0
 	VCMPPS       $0x11, Y6, Y1, Y1
 	VBROADCASTSS constants<>+8(SB), Y6
@@ -10645,40 +10815,40 @@ l1:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y4, Y0, Y6
 	VMULPS       Y5, Y1, Y7
-	VBROADCASTSS constants<>+888(SB), Y8
+	VBROADCASTSS constants<>+904(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+896(SB), Y10
-	VFMADD213PS  Y10, Y4, Y9
-	VFMADD213PS  Y10, Y5, Y8
-	VBROADCASTSS constants<>+904(SB), Y10
-	VFMADD213PS  Y10, Y4, Y9
-	VFMADD213PS  Y10, Y5, Y8
 	VBROADCASTSS constants<>+912(SB), Y10
+	VFMADD213PS  Y10, Y4, Y9
+	VFMADD213PS  Y10, Y5, Y8
+	VBROADCASTSS constants<>+920(SB), Y10
+	VFMADD213PS  Y10, Y4, Y9
+	VFMADD213PS  Y10, Y5, Y8
+	VBROADCASTSS constants<>+928(SB), Y10
 	VFMADD213PS  Y10, Y4, Y9
 	VFMADD213PS  Y10, Y5, Y8
 	VMOVAPS      Y0, Y0
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y9, Y6, Y0
 	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS constants<>+920(SB), Y6
+	VBROADCASTSS constants<>+936(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+928(SB), Y8
-	VFMADD213PS  Y8, Y4, Y7
-	VFMADD213PS  Y8, Y5, Y6
-	VBROADCASTSS constants<>+936(SB), Y8
-	VFMADD213PS  Y8, Y4, Y7
-	VFMADD213PS  Y8, Y5, Y6
 	VBROADCASTSS constants<>+944(SB), Y8
 	VFMADD213PS  Y8, Y4, Y7
 	VFMADD213PS  Y8, Y5, Y6
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+952(SB), Y8
+	VFMADD213PS  Y8, Y4, Y7
+	VFMADD213PS  Y8, Y5, Y6
+	VBROADCASTSS constants<>+960(SB), Y8
+	VFMADD213PS  Y8, Y4, Y7
+	VFMADD213PS  Y8, Y5, Y6
+	VBROADCASTSS constants<>+88(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
 	VFMADD231PS  Y7, Y4, Y9
 	VFMADD231PS  Y6, Y5, Y8
-	VBROADCASTSS constants<>+1112(SB), Y4
+	VBROADCASTSS constants<>+1128(SB), Y4
 	VADDPS       Y4, Y3, Y3
 	VADDPS       Y4, Y2, Y2
 	VPSLLD       $0x1f, Y3, Y4
@@ -10690,7 +10860,7 @@ l1:
 	VBLENDVPS    Y5, Y8, Y1, Y1
 	VPSLLD       $0x1e, Y3, Y3
 	VPSLLD       $0x1e, Y2, Y2
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VANDPS       Y4, Y2, Y2
 	VXORPS       Y3, Y0, Y0
@@ -10714,55 +10884,55 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y0
-	VBROADCASTSS constants<>+848(SB), Y1
+	VBROADCASTSS constants<>+864(SB), Y1
 	VMULPS       Y1, Y0, Y1
 	VROUNDPS     $0x08, Y1, Y1
 	VMOVAPS      Y0, Y2
-	VBROADCASTSS constants<>+856(SB), Y3
-	VFNMADD231PS Y3, Y1, Y2
-	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+864(SB), Y3
-	VFNMADD231PS Y3, Y1, Y2
-	VMOVAPS      Y2, Y2
 	VBROADCASTSS constants<>+872(SB), Y3
 	VFNMADD231PS Y3, Y1, Y2
+	VMOVAPS      Y2, Y2
 	VBROADCASTSS constants<>+880(SB), Y3
+	VFNMADD231PS Y3, Y1, Y2
+	VMOVAPS      Y2, Y2
+	VBROADCASTSS constants<>+888(SB), Y3
+	VFNMADD231PS Y3, Y1, Y2
+	VBROADCASTSS constants<>+896(SB), Y3
 	VCMPPS       $0x11, Y3, Y0, Y0
 	VBROADCASTSS constants<>+8(SB), Y3
 	VBLENDVPS    Y0, Y2, Y3, Y0
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y2, Y0, Y3
-	VBROADCASTSS constants<>+888(SB), Y4
+	VBROADCASTSS constants<>+904(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+896(SB), Y5
-	VFMADD213PS  Y5, Y2, Y4
-	VBROADCASTSS constants<>+904(SB), Y5
-	VFMADD213PS  Y5, Y2, Y4
 	VBROADCASTSS constants<>+912(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VBROADCASTSS constants<>+920(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VBROADCASTSS constants<>+928(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
 	VMOVAPS      Y0, Y0
 	VFMADD231PS  Y4, Y3, Y0
-	VBROADCASTSS constants<>+920(SB), Y3
+	VBROADCASTSS constants<>+936(SB), Y3
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS constants<>+928(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS constants<>+936(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
 	VBROADCASTSS constants<>+944(SB), Y4
 	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+952(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VBROADCASTSS constants<>+960(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VBROADCASTSS constants<>+88(SB), Y4
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y3, Y2, Y4
-	VBROADCASTSS constants<>+1112(SB), Y2
+	VBROADCASTSS constants<>+1128(SB), Y2
 	VADDPS       Y2, Y1, Y1
 	VPSLLD       $0x1f, Y1, Y2
 	VBROADCASTSS constants<>+16(SB), Y3
 	VPCMPGTD     Y2, Y3, Y2
 	VBLENDVPS    Y2, Y4, Y0, Y0
 	VPSLLD       $0x1e, Y1, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y1, Y1
 	VXORPS       Y1, Y0, Y0
 	VCMPPS       $0x03, Y0, Y0, Y1
@@ -10799,27 +10969,27 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
-	VBROADCASTSD constants<>+960(SB), Y2
+	VBROADCASTSD constants<>+976(SB), Y2
 	VMULPD       Y2, Y0, Y3
 	VMULPD       Y2, Y1, Y2
 	VROUNDPD     $0x08, Y3, Y3
 	VROUNDPD     $0x08, Y2, Y2
 	VMOVAPS      Y0, Y4
 	VMOVAPS      Y1, Y5
-	VBROADCASTSD constants<>+968(SB), Y6
-	VFNMADD231PD Y6, Y3, Y4
-	VFNMADD231PD Y6, Y2, Y5
-	VMOVAPS      Y4, Y4
-	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+976(SB), Y6
-	VFNMADD231PD Y6, Y3, Y4
-	VFNMADD231PD Y6, Y2, Y5
-	VMOVAPS      Y4, Y4
-	VMOVAPS      Y5, Y5
 	VBROADCASTSD constants<>+984(SB), Y6
 	VFNMADD231PD Y6, Y3, Y4
 	VFNMADD231PD Y6, Y2, Y5
+	VMOVAPS      Y4, Y4
+	VMOVAPS      Y5, Y5
 	VBROADCASTSD constants<>+992(SB), Y6
+	VFNMADD231PD Y6, Y3, Y4
+	VFNMADD231PD Y6, Y2, Y5
+	VMOVAPS      Y4, Y4
+	VMOVAPS      Y5, Y5
+	VBROADCASTSD constants<>+1000(SB), Y6
+	VFNMADD231PD Y6, Y3, Y4
+	VFNMADD231PD Y6, Y2, Y5
+	VBROADCASTSD constants<>+1008(SB), Y6
 	VCMPPD       $0x11, Y6, Y0, Y0
 	VCMPPD       $0x11, Y6, Y1, Y1
 	VBROADCASTSD constants<>+8(SB), Y6
@@ -10829,15 +10999,9 @@ l1:
 	VMULPD       Y1, Y1, Y5
 	VMULPD       Y4, Y0, Y6
 	VMULPD       Y5, Y1, Y7
-	VBROADCASTSD constants<>+1000(SB), Y8
+	VBROADCASTSD constants<>+1016(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+1008(SB), Y10
-	VFMADD213PD  Y10, Y4, Y9
-	VFMADD213PD  Y10, Y5, Y8
-	VBROADCASTSD constants<>+1016(SB), Y10
-	VFMADD213PD  Y10, Y4, Y9
-	VFMADD213PD  Y10, Y5, Y8
 	VBROADCASTSD constants<>+1024(SB), Y10
 	VFMADD213PD  Y10, Y4, Y9
 	VFMADD213PD  Y10, Y5, Y8
@@ -10847,19 +11011,19 @@ l1:
 	VBROADCASTSD constants<>+1040(SB), Y10
 	VFMADD213PD  Y10, Y4, Y9
 	VFMADD213PD  Y10, Y5, Y8
+	VBROADCASTSD constants<>+1048(SB), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VFMADD213PD  Y10, Y5, Y8
+	VBROADCASTSD constants<>+1056(SB), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VFMADD213PD  Y10, Y5, Y8
 	VMOVAPS      Y0, Y0
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y9, Y6, Y0
 	VFMADD231PD  Y8, Y7, Y1
-	VBROADCASTSD constants<>+1048(SB), Y6
+	VBROADCASTSD constants<>+1064(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+1056(SB), Y8
-	VFMADD213PD  Y8, Y4, Y7
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+1064(SB), Y8
-	VFMADD213PD  Y8, Y4, Y7
-	VFMADD213PD  Y8, Y5, Y6
 	VBROADCASTSD constants<>+1072(SB), Y8
 	VFMADD213PD  Y8, Y4, Y7
 	VFMADD213PD  Y8, Y5, Y6
@@ -10872,12 +11036,18 @@ l1:
 	VBROADCASTSD constants<>+1096(SB), Y8
 	VFMADD213PD  Y8, Y4, Y7
 	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+64(SB), Y8
+	VBROADCASTSD constants<>+1104(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1112(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+96(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
 	VFMADD231PD  Y7, Y4, Y9
 	VFMADD231PD  Y6, Y5, Y8
-	VBROADCASTSD constants<>+1120(SB), Y4
+	VBROADCASTSD constants<>+1136(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	VADDPD       Y4, Y2, Y2
 	VPSLLQ       $0x3f, Y3, Y4
@@ -10889,7 +11059,7 @@ l1:
 	VBLENDVPD    Y5, Y8, Y1, Y1
 	VPSLLQ       $0x3e, Y3, Y3
 	VPSLLQ       $0x3e, Y2, Y2
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VANDPS       Y4, Y2, Y2
 	VXORPS       Y3, Y0, Y0
@@ -10915,44 +11085,40 @@ l3:
 	VMOVUPS      (BX)(AX*8), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y0
-	VBROADCASTSD constants<>+960(SB), Y1
+	VBROADCASTSD constants<>+976(SB), Y1
 	VMULPD       Y1, Y0, Y1
 	VROUNDPD     $0x08, Y1, Y1
 	VMOVAPS      Y0, Y2
-	VBROADCASTSD constants<>+968(SB), Y3
-	VFNMADD231PD Y3, Y1, Y2
-	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+976(SB), Y3
-	VFNMADD231PD Y3, Y1, Y2
-	VMOVAPS      Y2, Y2
 	VBROADCASTSD constants<>+984(SB), Y3
 	VFNMADD231PD Y3, Y1, Y2
+	VMOVAPS      Y2, Y2
 	VBROADCASTSD constants<>+992(SB), Y3
+	VFNMADD231PD Y3, Y1, Y2
+	VMOVAPS      Y2, Y2
+	VBROADCASTSD constants<>+1000(SB), Y3
+	VFNMADD231PD Y3, Y1, Y2
+	VBROADCASTSD constants<>+1008(SB), Y3
 	VCMPPD       $0x11, Y3, Y0, Y0
 	VBROADCASTSD constants<>+8(SB), Y3
 	VBLENDVPD    Y0, Y2, Y3, Y0
 	VMULPD       Y0, Y0, Y2
 	VMULPD       Y2, Y0, Y3
-	VBROADCASTSD constants<>+1000(SB), Y4
+	VBROADCASTSD constants<>+1016(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+1008(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
-	VBROADCASTSD constants<>+1016(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
 	VBROADCASTSD constants<>+1024(SB), Y5
 	VFMADD213PD  Y5, Y2, Y4
 	VBROADCASTSD constants<>+1032(SB), Y5
 	VFMADD213PD  Y5, Y2, Y4
 	VBROADCASTSD constants<>+1040(SB), Y5
 	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+1048(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+1056(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
 	VMOVAPS      Y0, Y0
 	VFMADD231PD  Y4, Y3, Y0
-	VBROADCASTSD constants<>+1048(SB), Y3
+	VBROADCASTSD constants<>+1064(SB), Y3
 	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+1056(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1064(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
 	VBROADCASTSD constants<>+1072(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	VBROADCASTSD constants<>+1080(SB), Y4
@@ -10961,17 +11127,21 @@ l3:
 	VFMADD213PD  Y4, Y2, Y3
 	VBROADCASTSD constants<>+1096(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+1104(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1112(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+96(SB), Y4
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y3, Y2, Y4
-	VBROADCASTSD constants<>+1120(SB), Y2
+	VBROADCASTSD constants<>+1136(SB), Y2
 	VADDPD       Y2, Y1, Y1
 	VPSLLQ       $0x3f, Y1, Y2
 	VBROADCASTSD constants<>+16(SB), Y3
 	VPCMPGTQ     Y2, Y3, Y2
 	VBLENDVPD    Y2, Y4, Y0, Y0
 	VPSLLQ       $0x3e, Y1, Y1
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y1, Y1
 	VXORPS       Y1, Y0, Y0
 	VCMPPD       $0x03, Y0, Y0, Y1
@@ -11005,30 +11175,30 @@ TEXT ·avx2TanFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+848(SB), Y4
+	VBROADCASTSS constants<>+864(SB), Y4
 	VMULPS       Y4, Y3, Y5
 	VMULPS       Y4, Y2, Y4
 	VROUNDPS     $0x08, Y5, Y5
 	VROUNDPS     $0x08, Y4, Y4
 	VMOVAPS      Y3, Y6
 	VMOVAPS      Y2, Y7
-	VBROADCASTSS constants<>+856(SB), Y8
-	VFNMADD231PS Y8, Y5, Y6
-	VFNMADD231PS Y8, Y4, Y7
-	VMOVAPS      Y6, Y6
-	VMOVAPS      Y7, Y7
-	VBROADCASTSS constants<>+864(SB), Y8
-	VFNMADD231PS Y8, Y5, Y6
-	VFNMADD231PS Y8, Y4, Y7
-	VMOVAPS      Y6, Y6
-	VMOVAPS      Y7, Y7
 	VBROADCASTSS constants<>+872(SB), Y8
 	VFNMADD231PS Y8, Y5, Y6
 	VFNMADD231PS Y8, Y4, Y7
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
 	VBROADCASTSS constants<>+880(SB), Y8
+	VFNMADD231PS Y8, Y5, Y6
+	VFNMADD231PS Y8, Y4, Y7
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
+	VBROADCASTSS constants<>+888(SB), Y8
+	VFNMADD231PS Y8, Y5, Y6
+	VFNMADD231PS Y8, Y4, Y7
+	VBROADCASTSS constants<>+896(SB), Y8
 	VCMPPS       $0x11, Y8, Y3, Y3
 	VCMPPS       $0x11, Y8, Y2, Y2
 	VBROADCASTSS constants<>+8(SB), Y8
@@ -11038,40 +11208,40 @@ l1:
 	VMULPS       Y2, Y2, Y7
 	VMULPS       Y6, Y3, Y8
 	VMULPS       Y7, Y2, Y9
-	VBROADCASTSS constants<>+888(SB), Y10
+	VBROADCASTSS constants<>+904(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+896(SB), Y12
-	VFMADD213PS  Y12, Y6, Y11
-	VFMADD213PS  Y12, Y7, Y10
-	VBROADCASTSS constants<>+904(SB), Y12
-	VFMADD213PS  Y12, Y6, Y11
-	VFMADD213PS  Y12, Y7, Y10
 	VBROADCASTSS constants<>+912(SB), Y12
+	VFMADD213PS  Y12, Y6, Y11
+	VFMADD213PS  Y12, Y7, Y10
+	VBROADCASTSS constants<>+920(SB), Y12
+	VFMADD213PS  Y12, Y6, Y11
+	VFMADD213PS  Y12, Y7, Y10
+	VBROADCASTSS constants<>+928(SB), Y12
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y10
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y11, Y8, Y3
 	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS constants<>+920(SB), Y8
+	VBROADCASTSS constants<>+936(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+928(SB), Y10
-	VFMADD213PS  Y10, Y6, Y9
-	VFMADD213PS  Y10, Y7, Y8
-	VBROADCASTSS constants<>+936(SB), Y10
-	VFMADD213PS  Y10, Y6, Y9
-	VFMADD213PS  Y10, Y7, Y8
 	VBROADCASTSS constants<>+944(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VFMADD213PS  Y10, Y7, Y8
-	VBROADCASTSS constants<>+56(SB), Y10
+	VBROADCASTSS constants<>+952(SB), Y10
+	VFMADD213PS  Y10, Y6, Y9
+	VFMADD213PS  Y10, Y7, Y8
+	VBROADCASTSS constants<>+960(SB), Y10
+	VFMADD213PS  Y10, Y6, Y9
+	VFMADD213PS  Y10, Y7, Y8
+	VBROADCASTSS constants<>+88(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
 	VFMADD231PS  Y9, Y6, Y11
 	VFMADD231PS  Y8, Y7, Y10
-	VBROADCASTSS constants<>+952(SB), Y6
+	VBROADCASTSS constants<>+968(SB), Y6
 	VADDPS       Y6, Y5, Y7
 	VADDPS       Y6, Y4, Y6
 	VPSLLD       $0x1f, Y7, Y8
@@ -11083,12 +11253,12 @@ l1:
 	VBLENDVPS    Y9, Y10, Y2, Y9
 	VPSLLD       $0x1e, Y7, Y7
 	VPSLLD       $0x1e, Y6, Y6
-	VBROADCASTSS constants<>+24(SB), Y12
+	VBROADCASTSS constants<>+72(SB), Y12
 	VANDPS       Y12, Y7, Y7
 	VANDPS       Y12, Y6, Y6
 	VXORPS       Y7, Y8, Y7
 	VXORPS       Y6, Y9, Y6
-	VBROADCASTSS constants<>+1112(SB), Y8
+	VBROADCASTSS constants<>+1128(SB), Y8
 	VADDPS       Y8, Y5, Y5
 	VADDPS       Y8, Y4, Y4
 	VPSLLD       $0x1f, Y5, Y8
@@ -11100,14 +11270,14 @@ l1:
 	VBLENDVPS    Y9, Y10, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y5
 	VPSLLD       $0x1e, Y4, Y4
-	VBROADCASTSS constants<>+24(SB), Y8
+	VBROADCASTSS constants<>+72(SB), Y8
 	VANDPS       Y8, Y5, Y5
 	VANDPS       Y8, Y4, Y4
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y4, Y2, Y2
 	VDIVPS       Y3, Y7, Y3
 	VDIVPS       Y2, Y6, Y2
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y0, Y3, Y0
@@ -11131,69 +11301,69 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+848(SB), Y2
+	VBROADCASTSS constants<>+864(SB), Y2
 	VMULPS       Y2, Y1, Y2
 	VROUNDPS     $0x08, Y2, Y2
 	VMOVAPS      Y1, Y3
-	VBROADCASTSS constants<>+856(SB), Y4
-	VFNMADD231PS Y4, Y2, Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS constants<>+864(SB), Y4
-	VFNMADD231PS Y4, Y2, Y3
-	VMOVAPS      Y3, Y3
 	VBROADCASTSS constants<>+872(SB), Y4
 	VFNMADD231PS Y4, Y2, Y3
+	VMOVAPS      Y3, Y3
 	VBROADCASTSS constants<>+880(SB), Y4
+	VFNMADD231PS Y4, Y2, Y3
+	VMOVAPS      Y3, Y3
+	VBROADCASTSS constants<>+888(SB), Y4
+	VFNMADD231PS Y4, Y2, Y3
+	VBROADCASTSS constants<>+896(SB), Y4
 	VCMPPS       $0x11, Y4, Y1, Y1
 	VBROADCASTSS constants<>+8(SB), Y4
 	VBLENDVPS    Y1, Y3, Y4, Y1
 	VMULPS       Y1, Y1, Y3
 	VMULPS       Y3, Y1, Y4
-	VBROADCASTSS constants<>+888(SB), Y5
+	VBROADCASTSS constants<>+904(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+896(SB), Y6
-	VFMADD213PS  Y6, Y3, Y5
-	VBROADCASTSS constants<>+904(SB), Y6
-	VFMADD213PS  Y6, Y3, Y5
 	VBROADCASTSS constants<>+912(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VBROADCASTSS constants<>+920(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VBROADCASTSS constants<>+928(SB), Y6
 	VFMADD213PS  Y6, Y3, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y5, Y4, Y1
-	VBROADCASTSS constants<>+920(SB), Y4
+	VBROADCASTSS constants<>+936(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+928(SB), Y5
-	VFMADD213PS  Y5, Y3, Y4
-	VBROADCASTSS constants<>+936(SB), Y5
-	VFMADD213PS  Y5, Y3, Y4
 	VBROADCASTSS constants<>+944(SB), Y5
 	VFMADD213PS  Y5, Y3, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+952(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VBROADCASTSS constants<>+960(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y4, Y3, Y5
-	VBROADCASTSS constants<>+952(SB), Y3
+	VBROADCASTSS constants<>+968(SB), Y3
 	VADDPS       Y3, Y2, Y3
 	VPSLLD       $0x1f, Y3, Y4
 	VBROADCASTSS constants<>+16(SB), Y6
 	VPCMPGTD     Y4, Y6, Y4
 	VBLENDVPS    Y4, Y5, Y1, Y4
 	VPSLLD       $0x1e, Y3, Y3
-	VBROADCASTSS constants<>+24(SB), Y6
+	VBROADCASTSS constants<>+72(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VXORPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+1112(SB), Y4
+	VBROADCASTSS constants<>+1128(SB), Y4
 	VADDPS       Y4, Y2, Y2
 	VPSLLD       $0x1f, Y2, Y4
 	VBROADCASTSS constants<>+16(SB), Y6
 	VPCMPGTD     Y4, Y6, Y4
 	VBLENDVPS    Y4, Y5, Y1, Y1
 	VPSLLD       $0x1e, Y2, Y2
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VXORPS       Y2, Y1, Y1
 	VDIVPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VCMPPS       $0x03, Y0, Y0, Y1
@@ -11230,27 +11400,27 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSD constants<>+960(SB), Y4
+	VBROADCASTSD constants<>+976(SB), Y4
 	VMULPD       Y4, Y3, Y5
 	VMULPD       Y4, Y2, Y4
 	VROUNDPD     $0x08, Y5, Y5
 	VROUNDPD     $0x08, Y4, Y4
 	VMOVAPS      Y3, Y6
 	VMOVAPS      Y2, Y7
-	VBROADCASTSD constants<>+968(SB), Y8
-	VFNMADD231PD Y8, Y5, Y6
-	VFNMADD231PD Y8, Y4, Y7
-	VMOVAPS      Y6, Y6
-	VMOVAPS      Y7, Y7
-	VBROADCASTSD constants<>+976(SB), Y8
-	VFNMADD231PD Y8, Y5, Y6
-	VFNMADD231PD Y8, Y4, Y7
-	VMOVAPS      Y6, Y6
-	VMOVAPS      Y7, Y7
 	VBROADCASTSD constants<>+984(SB), Y8
 	VFNMADD231PD Y8, Y5, Y6
 	VFNMADD231PD Y8, Y4, Y7
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
 	VBROADCASTSD constants<>+992(SB), Y8
+	VFNMADD231PD Y8, Y5, Y6
+	VFNMADD231PD Y8, Y4, Y7
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
+	VBROADCASTSD constants<>+1000(SB), Y8
+	VFNMADD231PD Y8, Y5, Y6
+	VFNMADD231PD Y8, Y4, Y7
+	VBROADCASTSD constants<>+1008(SB), Y8
 	VCMPPD       $0x11, Y8, Y3, Y3
 	VCMPPD       $0x11, Y8, Y2, Y2
 	VBROADCASTSD constants<>+8(SB), Y8
@@ -11260,15 +11430,9 @@ l1:
 	VMULPD       Y2, Y2, Y7
 	VMULPD       Y6, Y3, Y8
 	VMULPD       Y7, Y2, Y9
-	VBROADCASTSD constants<>+1000(SB), Y10
+	VBROADCASTSD constants<>+1016(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSD constants<>+1008(SB), Y12
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y10
-	VBROADCASTSD constants<>+1016(SB), Y12
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y10
 	VBROADCASTSD constants<>+1024(SB), Y12
 	VFMADD213PD  Y12, Y6, Y11
 	VFMADD213PD  Y12, Y7, Y10
@@ -11278,19 +11442,19 @@ l1:
 	VBROADCASTSD constants<>+1040(SB), Y12
 	VFMADD213PD  Y12, Y6, Y11
 	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD constants<>+1048(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD constants<>+1056(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PD  Y11, Y8, Y3
 	VFMADD231PD  Y10, Y9, Y2
-	VBROADCASTSD constants<>+1048(SB), Y8
+	VBROADCASTSD constants<>+1064(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+1056(SB), Y10
-	VFMADD213PD  Y10, Y6, Y9
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+1064(SB), Y10
-	VFMADD213PD  Y10, Y6, Y9
-	VFMADD213PD  Y10, Y7, Y8
 	VBROADCASTSD constants<>+1072(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
@@ -11303,12 +11467,18 @@ l1:
 	VBROADCASTSD constants<>+1096(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+64(SB), Y10
+	VBROADCASTSD constants<>+1104(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VBROADCASTSD constants<>+1112(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VBROADCASTSD constants<>+96(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
 	VFMADD231PD  Y9, Y6, Y11
 	VFMADD231PD  Y8, Y7, Y10
-	VBROADCASTSD constants<>+1104(SB), Y6
+	VBROADCASTSD constants<>+1120(SB), Y6
 	VADDPD       Y6, Y5, Y7
 	VADDPD       Y6, Y4, Y6
 	VPSLLQ       $0x3f, Y7, Y8
@@ -11320,12 +11490,12 @@ l1:
 	VBLENDVPD    Y9, Y10, Y2, Y9
 	VPSLLQ       $0x3e, Y7, Y7
 	VPSLLQ       $0x3e, Y6, Y6
-	VBROADCASTSD constants<>+32(SB), Y12
+	VBROADCASTSD constants<>+80(SB), Y12
 	VANDPS       Y12, Y7, Y7
 	VANDPS       Y12, Y6, Y6
 	VXORPS       Y7, Y8, Y7
 	VXORPS       Y6, Y9, Y6
-	VBROADCASTSD constants<>+1120(SB), Y8
+	VBROADCASTSD constants<>+1136(SB), Y8
 	VADDPD       Y8, Y5, Y5
 	VADDPD       Y8, Y4, Y4
 	VPSLLQ       $0x3f, Y5, Y8
@@ -11337,14 +11507,14 @@ l1:
 	VBLENDVPD    Y9, Y10, Y2, Y2
 	VPSLLQ       $0x3e, Y5, Y5
 	VPSLLQ       $0x3e, Y4, Y4
-	VBROADCASTSD constants<>+32(SB), Y8
+	VBROADCASTSD constants<>+80(SB), Y8
 	VANDPS       Y8, Y5, Y5
 	VANDPS       Y8, Y4, Y4
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y4, Y2, Y2
 	VDIVPD       Y3, Y7, Y3
 	VDIVPD       Y2, Y6, Y2
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y0, Y3, Y0
@@ -11370,44 +11540,40 @@ l3:
 	VMOVUPS      (BX)(AX*8), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+960(SB), Y2
+	VBROADCASTSD constants<>+976(SB), Y2
 	VMULPD       Y2, Y1, Y2
 	VROUNDPD     $0x08, Y2, Y2
 	VMOVAPS      Y1, Y3
-	VBROADCASTSD constants<>+968(SB), Y4
-	VFNMADD231PD Y4, Y2, Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+976(SB), Y4
-	VFNMADD231PD Y4, Y2, Y3
-	VMOVAPS      Y3, Y3
 	VBROADCASTSD constants<>+984(SB), Y4
 	VFNMADD231PD Y4, Y2, Y3
+	VMOVAPS      Y3, Y3
 	VBROADCASTSD constants<>+992(SB), Y4
+	VFNMADD231PD Y4, Y2, Y3
+	VMOVAPS      Y3, Y3
+	VBROADCASTSD constants<>+1000(SB), Y4
+	VFNMADD231PD Y4, Y2, Y3
+	VBROADCASTSD constants<>+1008(SB), Y4
 	VCMPPD       $0x11, Y4, Y1, Y1
 	VBROADCASTSD constants<>+8(SB), Y4
 	VBLENDVPD    Y1, Y3, Y4, Y1
 	VMULPD       Y1, Y1, Y3
 	VMULPD       Y3, Y1, Y4
-	VBROADCASTSD constants<>+1000(SB), Y5
+	VBROADCASTSD constants<>+1016(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+1008(SB), Y6
-	VFMADD213PD  Y6, Y3, Y5
-	VBROADCASTSD constants<>+1016(SB), Y6
-	VFMADD213PD  Y6, Y3, Y5
 	VBROADCASTSD constants<>+1024(SB), Y6
 	VFMADD213PD  Y6, Y3, Y5
 	VBROADCASTSD constants<>+1032(SB), Y6
 	VFMADD213PD  Y6, Y3, Y5
 	VBROADCASTSD constants<>+1040(SB), Y6
 	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+1048(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+1056(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD constants<>+1048(SB), Y4
+	VBROADCASTSD constants<>+1064(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+1056(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1064(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+1072(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+1080(SB), Y5
@@ -11416,31 +11582,35 @@ l3:
 	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+1096(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+1104(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1112(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+96(SB), Y5
 	VMOVAPS      Y5, Y5
 	VFMADD231PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+1104(SB), Y3
+	VBROADCASTSD constants<>+1120(SB), Y3
 	VADDPD       Y3, Y2, Y3
 	VPSLLQ       $0x3f, Y3, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VPCMPGTQ     Y4, Y6, Y4
 	VBLENDVPD    Y4, Y5, Y1, Y4
 	VPSLLQ       $0x3e, Y3, Y3
-	VBROADCASTSD constants<>+32(SB), Y6
+	VBROADCASTSD constants<>+80(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VXORPS       Y3, Y4, Y3
-	VBROADCASTSD constants<>+1120(SB), Y4
+	VBROADCASTSD constants<>+1136(SB), Y4
 	VADDPD       Y4, Y2, Y2
 	VPSLLQ       $0x3f, Y2, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VPCMPGTQ     Y4, Y6, Y4
 	VBLENDVPD    Y4, Y5, Y1, Y1
 	VPSLLQ       $0x3e, Y2, Y2
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VXORPS       Y2, Y1, Y1
 	VDIVPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VCMPPD       $0x03, Y0, Y0, Y1
@@ -11474,10 +11644,10 @@ TEXT ·avx2AtanFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VCMPPS       $0x1e, Y4, Y3, Y5
 	VCMPPS       $0x1e, Y4, Y2, Y6
 	VBLENDVPS    Y5, Y4, Y3, Y7
@@ -11490,15 +11660,9 @@ l1:
 	VMULPS       Y2, Y2, Y7
 	VMULPS       Y4, Y3, Y8
 	VMULPS       Y7, Y2, Y9
-	VBROADCASTSS constants<>+1128(SB), Y10
+	VBROADCASTSS constants<>+1144(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+1136(SB), Y12
-	VFMADD213PS  Y12, Y4, Y11
-	VFMADD213PS  Y12, Y7, Y10
-	VBROADCASTSS constants<>+1144(SB), Y12
-	VFMADD213PS  Y12, Y4, Y11
-	VFMADD213PS  Y12, Y7, Y10
 	VBROADCASTSS constants<>+1152(SB), Y12
 	VFMADD213PS  Y12, Y4, Y11
 	VFMADD213PS  Y12, Y7, Y10
@@ -11520,19 +11684,25 @@ l1:
 	VBROADCASTSS constants<>+1200(SB), Y12
 	VFMADD213PS  Y12, Y4, Y11
 	VFMADD213PS  Y12, Y7, Y10
+	VBROADCASTSS constants<>+1208(SB), Y12
+	VFMADD213PS  Y12, Y4, Y11
+	VFMADD213PS  Y12, Y7, Y10
+	VBROADCASTSS constants<>+1216(SB), Y12
+	VFMADD213PS  Y12, Y4, Y11
+	VFMADD213PS  Y12, Y7, Y10
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y11, Y8, Y3
 	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS constants<>+864(SB), Y4
+	VBROADCASTSS constants<>+880(SB), Y4
 	VSUBPS       Y3, Y4, Y7
 	VSUBPS       Y2, Y4, Y4
-	VBROADCASTSS constants<>+856(SB), Y8
+	VBROADCASTSS constants<>+872(SB), Y8
 	VADDPS       Y8, Y7, Y7
 	VADDPS       Y8, Y4, Y4
 	VBLENDVPS    Y5, Y7, Y3, Y3
 	VBLENDVPS    Y6, Y4, Y2, Y2
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y0, Y3, Y0
@@ -11550,21 +11720,17 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VCMPPS       $0x1e, Y2, Y1, Y3
 	VBLENDVPS    Y3, Y2, Y1, Y4
 	VBLENDVPS    Y3, Y1, Y2, Y1
 	VDIVPS       Y1, Y4, Y1
 	VMULPS       Y1, Y1, Y2
 	VMULPS       Y2, Y1, Y4
-	VBROADCASTSS constants<>+1128(SB), Y5
+	VBROADCASTSS constants<>+1144(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+1136(SB), Y6
-	VFMADD213PS  Y6, Y2, Y5
-	VBROADCASTSS constants<>+1144(SB), Y6
-	VFMADD213PS  Y6, Y2, Y5
 	VBROADCASTSS constants<>+1152(SB), Y6
 	VFMADD213PS  Y6, Y2, Y5
 	VBROADCASTSS constants<>+1160(SB), Y6
@@ -11579,14 +11745,18 @@ l3:
 	VFMADD213PS  Y6, Y2, Y5
 	VBROADCASTSS constants<>+1200(SB), Y6
 	VFMADD213PS  Y6, Y2, Y5
+	VBROADCASTSS constants<>+1208(SB), Y6
+	VFMADD213PS  Y6, Y2, Y5
+	VBROADCASTSS constants<>+1216(SB), Y6
+	VFMADD213PS  Y6, Y2, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y5, Y4, Y1
-	VBROADCASTSS constants<>+864(SB), Y2
+	VBROADCASTSS constants<>+880(SB), Y2
 	VSUBPS       Y1, Y2, Y2
-	VBROADCASTSS constants<>+856(SB), Y4
+	VBROADCASTSS constants<>+872(SB), Y4
 	VADDPS       Y4, Y2, Y2
 	VBLENDVPS    Y3, Y2, Y1, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -11620,7 +11790,7 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y4
 	VCMPPD       $0x1e, Y4, Y3, Y5
 	VCMPPD       $0x1e, Y4, Y2, Y6
 	VBLENDVPD    Y5, Y4, Y3, Y7
@@ -11633,15 +11803,9 @@ l1:
 	VMULPD       Y2, Y2, Y7
 	VMULPD       Y4, Y3, Y8
 	VMULPD       Y7, Y2, Y9
-	VBROADCASTSD constants<>+1208(SB), Y10
+	VBROADCASTSD constants<>+1224(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSD constants<>+1216(SB), Y12
-	VFMADD213PD  Y12, Y4, Y11
-	VFMADD213PD  Y12, Y7, Y10
-	VBROADCASTSD constants<>+1224(SB), Y12
-	VFMADD213PD  Y12, Y4, Y11
-	VFMADD213PD  Y12, Y7, Y10
 	VBROADCASTSD constants<>+1232(SB), Y12
 	VFMADD213PD  Y12, Y4, Y11
 	VFMADD213PD  Y12, Y7, Y10
@@ -11696,19 +11860,25 @@ l1:
 	VBROADCASTSD constants<>+1368(SB), Y12
 	VFMADD213PD  Y12, Y4, Y11
 	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD constants<>+1376(SB), Y12
+	VFMADD213PD  Y12, Y4, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD constants<>+1384(SB), Y12
+	VFMADD213PD  Y12, Y4, Y11
+	VFMADD213PD  Y12, Y7, Y10
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PD  Y11, Y8, Y3
 	VFMADD231PD  Y10, Y9, Y2
-	VBROADCASTSD constants<>+976(SB), Y4
+	VBROADCASTSD constants<>+992(SB), Y4
 	VSUBPD       Y3, Y4, Y7
 	VSUBPD       Y2, Y4, Y4
-	VBROADCASTSD constants<>+968(SB), Y8
+	VBROADCASTSD constants<>+984(SB), Y8
 	VADDPD       Y8, Y7, Y7
 	VADDPD       Y8, Y4, Y4
 	VBLENDVPD    Y5, Y7, Y3, Y3
 	VBLENDVPD    Y6, Y4, Y2, Y2
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y0, Y3, Y0
@@ -11728,19 +11898,15 @@ l3:
 	VMOVUPS      (BX)(AX*8), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VCMPPD       $0x1e, Y2, Y1, Y3
 	VBLENDVPD    Y3, Y2, Y1, Y4
 	VBLENDVPD    Y3, Y1, Y2, Y1
 	VDIVPD       Y1, Y4, Y1
 	VMULPD       Y1, Y1, Y2
 	VMULPD       Y2, Y1, Y4
-	VBROADCASTSD constants<>+1208(SB), Y5
+	VBROADCASTSD constants<>+1224(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+1216(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VBROADCASTSD constants<>+1224(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
 	VBROADCASTSD constants<>+1232(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
 	VBROADCASTSD constants<>+1240(SB), Y6
@@ -11777,14 +11943,18 @@ l3:
 	VFMADD213PD  Y6, Y2, Y5
 	VBROADCASTSD constants<>+1368(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constants<>+1376(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constants<>+1384(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD constants<>+976(SB), Y2
+	VBROADCASTSD constants<>+992(SB), Y2
 	VSUBPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+968(SB), Y4
+	VBROADCASTSD constants<>+984(SB), Y4
 	VADDPD       Y4, Y2, Y2
 	VBLENDVPD    Y3, Y2, Y1, Y1
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -11817,10 +11987,10 @@ l1:
 	VMOVUPS      32(BX)(AX*4), Y1
 	VMOVUPS      (SI)(AX*4), Y2
 	VMOVUPS      32(SI)(AX*4), Y3
-	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+24(SB), Y4
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y4
-	VBROADCASTSS constants<>+40(SB), Y6
+	VBROADCASTSS constants<>+24(SB), Y6
 	VANDPS       Y6, Y2, Y7
 	VANDPS       Y6, Y3, Y6
 	VCMPPS       $0x1e, Y7, Y5, Y8
@@ -11835,15 +12005,9 @@ l1:
 	VMULPS       Y4, Y4, Y7
 	VMULPS       Y6, Y5, Y10
 	VMULPS       Y7, Y4, Y11
-	VBROADCASTSS constants<>+1128(SB), Y12
+	VBROADCASTSS constants<>+1144(SB), Y12
 	VMOVAPS      Y12, Y13
 	VMOVAPS      Y12, Y12
-	VBROADCASTSS constants<>+1136(SB), Y14
-	VFMADD213PS  Y14, Y6, Y13
-	VFMADD213PS  Y14, Y7, Y12
-	VBROADCASTSS constants<>+1144(SB), Y14
-	VFMADD213PS  Y14, Y6, Y13
-	VFMADD213PS  Y14, Y7, Y12
 	VBROADCASTSS constants<>+1152(SB), Y14
 	VFMADD213PS  Y14, Y6, Y13
 	VFMADD213PS  Y14, Y7, Y12
@@ -11865,14 +12029,20 @@ l1:
 	VBROADCASTSS constants<>+1200(SB), Y14
 	VFMADD213PS  Y14, Y6, Y13
 	VFMADD213PS  Y14, Y7, Y12
+	VBROADCASTSS constants<>+1208(SB), Y14
+	VFMADD213PS  Y14, Y6, Y13
+	VFMADD213PS  Y14, Y7, Y12
+	VBROADCASTSS constants<>+1216(SB), Y14
+	VFMADD213PS  Y14, Y6, Y13
+	VFMADD213PS  Y14, Y7, Y12
 	VMOVAPS      Y5, Y5
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y13, Y10, Y5
 	VFMADD231PS  Y12, Y11, Y4
-	VBROADCASTSS constants<>+864(SB), Y6
+	VBROADCASTSS constants<>+880(SB), Y6
 	VSUBPS       Y5, Y6, Y7
 	VSUBPS       Y4, Y6, Y6
-	VBROADCASTSS constants<>+856(SB), Y10
+	VBROADCASTSS constants<>+872(SB), Y10
 	VADDPS       Y10, Y7, Y7
 	VADDPS       Y10, Y6, Y6
 	VBLENDVPS    Y8, Y7, Y5, Y5
@@ -11880,15 +12050,15 @@ l1:
 	VBROADCASTSS constants<>+16(SB), Y6
 	VCMPPS       $0x11, Y6, Y2, Y2
 	VCMPPS       $0x11, Y6, Y3, Y3
-	VBROADCASTSS constants<>+1376(SB), Y6
+	VBROADCASTSS constants<>+1392(SB), Y6
 	VSUBPS       Y5, Y6, Y7
 	VSUBPS       Y4, Y6, Y6
-	VBROADCASTSS constants<>+1384(SB), Y8
+	VBROADCASTSS constants<>+1400(SB), Y8
 	VADDPS       Y8, Y7, Y7
 	VADDPS       Y8, Y6, Y6
 	VBLENDVPS    Y2, Y7, Y5, Y2
 	VBLENDVPS    Y3, Y6, Y4, Y3
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y0, Y2, Y0
@@ -11913,9 +12083,9 @@ l2:
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      (SI)(AX*4), Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y2
-	VBROADCASTSS constants<>+40(SB), Y3
+	VBROADCASTSS constants<>+24(SB), Y3
 	VANDPS       Y3, Y1, Y3
 	VCMPPS       $0x1e, Y3, Y2, Y4
 	VBLENDVPS    Y4, Y3, Y2, Y5
@@ -11923,12 +12093,8 @@ l3:
 	VDIVPS       Y2, Y5, Y2
 	VMULPS       Y2, Y2, Y3
 	VMULPS       Y3, Y2, Y5
-	VBROADCASTSS constants<>+1128(SB), Y6
+	VBROADCASTSS constants<>+1144(SB), Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+1136(SB), Y7
-	VFMADD213PS  Y7, Y3, Y6
-	VBROADCASTSS constants<>+1144(SB), Y7
-	VFMADD213PS  Y7, Y3, Y6
 	VBROADCASTSS constants<>+1152(SB), Y7
 	VFMADD213PS  Y7, Y3, Y6
 	VBROADCASTSS constants<>+1160(SB), Y7
@@ -11943,21 +12109,25 @@ l3:
 	VFMADD213PS  Y7, Y3, Y6
 	VBROADCASTSS constants<>+1200(SB), Y7
 	VFMADD213PS  Y7, Y3, Y6
+	VBROADCASTSS constants<>+1208(SB), Y7
+	VFMADD213PS  Y7, Y3, Y6
+	VBROADCASTSS constants<>+1216(SB), Y7
+	VFMADD213PS  Y7, Y3, Y6
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y6, Y5, Y2
-	VBROADCASTSS constants<>+864(SB), Y3
+	VBROADCASTSS constants<>+880(SB), Y3
 	VSUBPS       Y2, Y3, Y3
-	VBROADCASTSS constants<>+856(SB), Y5
+	VBROADCASTSS constants<>+872(SB), Y5
 	VADDPS       Y5, Y3, Y3
 	VBLENDVPS    Y4, Y3, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y3
 	VCMPPS       $0x11, Y3, Y1, Y1
-	VBROADCASTSS constants<>+1376(SB), Y3
+	VBROADCASTSS constants<>+1392(SB), Y3
 	VSUBPS       Y2, Y3, Y3
-	VBROADCASTSS constants<>+1384(SB), Y4
+	VBROADCASTSS constants<>+1400(SB), Y4
 	VADDPS       Y4, Y3, Y3
 	VBLENDVPS    Y1, Y3, Y2, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VCMPPS       $0x03, Y0, Y0, Y1
@@ -12011,15 +12181,9 @@ l1:
 	VMULPD       Y4, Y4, Y7
 	VMULPD       Y6, Y5, Y10
 	VMULPD       Y7, Y4, Y11
-	VBROADCASTSD constants<>+1208(SB), Y12
+	VBROADCASTSD constants<>+1224(SB), Y12
 	VMOVAPS      Y12, Y13
 	VMOVAPS      Y12, Y12
-	VBROADCASTSD constants<>+1216(SB), Y14
-	VFMADD213PD  Y14, Y6, Y13
-	VFMADD213PD  Y14, Y7, Y12
-	VBROADCASTSD constants<>+1224(SB), Y14
-	VFMADD213PD  Y14, Y6, Y13
-	VFMADD213PD  Y14, Y7, Y12
 	VBROADCASTSD constants<>+1232(SB), Y14
 	VFMADD213PD  Y14, Y6, Y13
 	VFMADD213PD  Y14, Y7, Y12
@@ -12074,14 +12238,20 @@ l1:
 	VBROADCASTSD constants<>+1368(SB), Y14
 	VFMADD213PD  Y14, Y6, Y13
 	VFMADD213PD  Y14, Y7, Y12
+	VBROADCASTSD constants<>+1376(SB), Y14
+	VFMADD213PD  Y14, Y6, Y13
+	VFMADD213PD  Y14, Y7, Y12
+	VBROADCASTSD constants<>+1384(SB), Y14
+	VFMADD213PD  Y14, Y6, Y13
+	VFMADD213PD  Y14, Y7, Y12
 	VMOVAPS      Y5, Y5
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y13, Y10, Y5
 	VFMADD231PD  Y12, Y11, Y4
-	VBROADCASTSD constants<>+976(SB), Y6
+	VBROADCASTSD constants<>+992(SB), Y6
 	VSUBPD       Y5, Y6, Y7
 	VSUBPD       Y4, Y6, Y6
-	VBROADCASTSD constants<>+968(SB), Y10
+	VBROADCASTSD constants<>+984(SB), Y10
 	VADDPD       Y10, Y7, Y7
 	VADDPD       Y10, Y6, Y6
 	VBLENDVPD    Y8, Y7, Y5, Y5
@@ -12089,15 +12259,15 @@ l1:
 	VBROADCASTSD constants<>+16(SB), Y6
 	VCMPPD       $0x11, Y6, Y2, Y2
 	VCMPPD       $0x11, Y6, Y3, Y3
-	VBROADCASTSD constants<>+1392(SB), Y6
+	VBROADCASTSD constants<>+1408(SB), Y6
 	VSUBPD       Y5, Y6, Y7
 	VSUBPD       Y4, Y6, Y6
-	VBROADCASTSD constants<>+1400(SB), Y8
+	VBROADCASTSD constants<>+1416(SB), Y8
 	VADDPD       Y8, Y7, Y7
 	VADDPD       Y8, Y6, Y6
 	VBLENDVPD    Y2, Y7, Y5, Y2
 	VBLENDVPD    Y3, Y6, Y4, Y3
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y0, Y2, Y0
@@ -12132,12 +12302,8 @@ l3:
 	VDIVPD       Y2, Y5, Y2
 	VMULPD       Y2, Y2, Y3
 	VMULPD       Y3, Y2, Y5
-	VBROADCASTSD constants<>+1208(SB), Y6
+	VBROADCASTSD constants<>+1224(SB), Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+1216(SB), Y7
-	VFMADD213PD  Y7, Y3, Y6
-	VBROADCASTSD constants<>+1224(SB), Y7
-	VFMADD213PD  Y7, Y3, Y6
 	VBROADCASTSD constants<>+1232(SB), Y7
 	VFMADD213PD  Y7, Y3, Y6
 	VBROADCASTSD constants<>+1240(SB), Y7
@@ -12174,21 +12340,25 @@ l3:
 	VFMADD213PD  Y7, Y3, Y6
 	VBROADCASTSD constants<>+1368(SB), Y7
 	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constants<>+1376(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constants<>+1384(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
 	VMOVAPS      Y2, Y2
 	VFMADD231PD  Y6, Y5, Y2
-	VBROADCASTSD constants<>+976(SB), Y3
+	VBROADCASTSD constants<>+992(SB), Y3
 	VSUBPD       Y2, Y3, Y3
-	VBROADCASTSD constants<>+968(SB), Y5
+	VBROADCASTSD constants<>+984(SB), Y5
 	VADDPD       Y5, Y3, Y3
 	VBLENDVPD    Y4, Y3, Y2, Y2
 	VBROADCASTSD constants<>+16(SB), Y3
 	VCMPPD       $0x11, Y3, Y1, Y1
-	VBROADCASTSD constants<>+1392(SB), Y3
+	VBROADCASTSD constants<>+1408(SB), Y3
 	VSUBPD       Y2, Y3, Y3
-	VBROADCASTSD constants<>+1400(SB), Y4
+	VBROADCASTSD constants<>+1416(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	VBLENDVPD    Y1, Y3, Y2, Y1
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VCMPPD       $0x03, Y0, Y0, Y1
@@ -12222,10 +12392,10 @@ TEXT ·avx2AsinFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VMOVAPS      Y4, Y5
 	VMOVAPS      Y4, Y4
 	VFNMADD231PS Y0, Y0, Y5
@@ -12244,15 +12414,9 @@ l1:
 	VMULPS       Y2, Y2, Y5
 	VMULPS       Y4, Y3, Y8
 	VMULPS       Y5, Y2, Y9
-	VBROADCASTSS constants<>+1128(SB), Y10
+	VBROADCASTSS constants<>+1144(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+1136(SB), Y12
-	VFMADD213PS  Y12, Y4, Y11
-	VFMADD213PS  Y12, Y5, Y10
-	VBROADCASTSS constants<>+1144(SB), Y12
-	VFMADD213PS  Y12, Y4, Y11
-	VFMADD213PS  Y12, Y5, Y10
 	VBROADCASTSS constants<>+1152(SB), Y12
 	VFMADD213PS  Y12, Y4, Y11
 	VFMADD213PS  Y12, Y5, Y10
@@ -12274,19 +12438,25 @@ l1:
 	VBROADCASTSS constants<>+1200(SB), Y12
 	VFMADD213PS  Y12, Y4, Y11
 	VFMADD213PS  Y12, Y5, Y10
+	VBROADCASTSS constants<>+1208(SB), Y12
+	VFMADD213PS  Y12, Y4, Y11
+	VFMADD213PS  Y12, Y5, Y10
+	VBROADCASTSS constants<>+1216(SB), Y12
+	VFMADD213PS  Y12, Y4, Y11
+	VFMADD213PS  Y12, Y5, Y10
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y11, Y8, Y3
 	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS constants<>+864(SB), Y4
+	VBROADCASTSS constants<>+880(SB), Y4
 	VSUBPS       Y3, Y4, Y5
 	VSUBPS       Y2, Y4, Y4
-	VBROADCASTSS constants<>+856(SB), Y8
+	VBROADCASTSS constants<>+872(SB), Y8
 	VADDPS       Y8, Y5, Y5
 	VADDPS       Y8, Y4, Y4
 	VBLENDVPS    Y6, Y5, Y3, Y3
 	VBLENDVPS    Y7, Y4, Y2, Y2
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y0, Y3, Y0
@@ -12304,9 +12474,9 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VMOVAPS      Y2, Y2
 	VFNMADD231PS Y0, Y0, Y2
 	VSQRTPS      Y2, Y2
@@ -12316,12 +12486,8 @@ l3:
 	VDIVPS       Y1, Y4, Y1
 	VMULPS       Y1, Y1, Y2
 	VMULPS       Y2, Y1, Y4
-	VBROADCASTSS constants<>+1128(SB), Y5
+	VBROADCASTSS constants<>+1144(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+1136(SB), Y6
-	VFMADD213PS  Y6, Y2, Y5
-	VBROADCASTSS constants<>+1144(SB), Y6
-	VFMADD213PS  Y6, Y2, Y5
 	VBROADCASTSS constants<>+1152(SB), Y6
 	VFMADD213PS  Y6, Y2, Y5
 	VBROADCASTSS constants<>+1160(SB), Y6
@@ -12336,14 +12502,18 @@ l3:
 	VFMADD213PS  Y6, Y2, Y5
 	VBROADCASTSS constants<>+1200(SB), Y6
 	VFMADD213PS  Y6, Y2, Y5
+	VBROADCASTSS constants<>+1208(SB), Y6
+	VFMADD213PS  Y6, Y2, Y5
+	VBROADCASTSS constants<>+1216(SB), Y6
+	VFMADD213PS  Y6, Y2, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y5, Y4, Y1
-	VBROADCASTSS constants<>+864(SB), Y2
+	VBROADCASTSS constants<>+880(SB), Y2
 	VSUBPS       Y1, Y2, Y2
-	VBROADCASTSS constants<>+856(SB), Y4
+	VBROADCASTSS constants<>+872(SB), Y4
 	VADDPS       Y4, Y2, Y2
 	VBLENDVPS    Y3, Y2, Y1, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -12377,7 +12547,7 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y4
 	VMOVAPS      Y4, Y5
 	VMOVAPS      Y4, Y4
 	VFNMADD231PD Y0, Y0, Y5
@@ -12396,15 +12566,9 @@ l1:
 	VMULPD       Y2, Y2, Y5
 	VMULPD       Y4, Y3, Y8
 	VMULPD       Y5, Y2, Y9
-	VBROADCASTSD constants<>+1208(SB), Y10
+	VBROADCASTSD constants<>+1224(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSD constants<>+1216(SB), Y12
-	VFMADD213PD  Y12, Y4, Y11
-	VFMADD213PD  Y12, Y5, Y10
-	VBROADCASTSD constants<>+1224(SB), Y12
-	VFMADD213PD  Y12, Y4, Y11
-	VFMADD213PD  Y12, Y5, Y10
 	VBROADCASTSD constants<>+1232(SB), Y12
 	VFMADD213PD  Y12, Y4, Y11
 	VFMADD213PD  Y12, Y5, Y10
@@ -12459,19 +12623,25 @@ l1:
 	VBROADCASTSD constants<>+1368(SB), Y12
 	VFMADD213PD  Y12, Y4, Y11
 	VFMADD213PD  Y12, Y5, Y10
+	VBROADCASTSD constants<>+1376(SB), Y12
+	VFMADD213PD  Y12, Y4, Y11
+	VFMADD213PD  Y12, Y5, Y10
+	VBROADCASTSD constants<>+1384(SB), Y12
+	VFMADD213PD  Y12, Y4, Y11
+	VFMADD213PD  Y12, Y5, Y10
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PD  Y11, Y8, Y3
 	VFMADD231PD  Y10, Y9, Y2
-	VBROADCASTSD constants<>+976(SB), Y4
+	VBROADCASTSD constants<>+992(SB), Y4
 	VSUBPD       Y3, Y4, Y5
 	VSUBPD       Y2, Y4, Y4
-	VBROADCASTSD constants<>+968(SB), Y8
+	VBROADCASTSD constants<>+984(SB), Y8
 	VADDPD       Y8, Y5, Y5
 	VADDPD       Y8, Y4, Y4
 	VBLENDVPD    Y6, Y5, Y3, Y3
 	VBLENDVPD    Y7, Y4, Y2, Y2
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y0, Y3, Y0
@@ -12491,7 +12661,7 @@ l3:
 	VMOVUPS      (BX)(AX*8), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VMOVAPS      Y2, Y2
 	VFNMADD231PD Y0, Y0, Y2
 	VSQRTPD      Y2, Y2
@@ -12501,12 +12671,8 @@ l3:
 	VDIVPD       Y1, Y4, Y1
 	VMULPD       Y1, Y1, Y2
 	VMULPD       Y2, Y1, Y4
-	VBROADCASTSD constants<>+1208(SB), Y5
+	VBROADCASTSD constants<>+1224(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+1216(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VBROADCASTSD constants<>+1224(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
 	VBROADCASTSD constants<>+1232(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
 	VBROADCASTSD constants<>+1240(SB), Y6
@@ -12543,14 +12709,18 @@ l3:
 	VFMADD213PD  Y6, Y2, Y5
 	VBROADCASTSD constants<>+1368(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constants<>+1376(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constants<>+1384(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD constants<>+976(SB), Y2
+	VBROADCASTSD constants<>+992(SB), Y2
 	VSUBPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+968(SB), Y4
+	VBROADCASTSD constants<>+984(SB), Y4
 	VADDPD       Y4, Y2, Y2
 	VBLENDVPD    Y3, Y2, Y1, Y1
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -12581,14 +12751,14 @@ TEXT ·avx2AcosFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VMOVAPS      Y2, Y3
 	VMOVAPS      Y2, Y2
 	VFNMADD231PS Y0, Y0, Y3
 	VFNMADD231PS Y1, Y1, Y2
 	VSQRTPS      Y3, Y3
 	VSQRTPS      Y2, Y2
-	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+24(SB), Y4
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y4
 	VCMPPS       $0x1e, Y5, Y3, Y6
@@ -12603,15 +12773,9 @@ l1:
 	VMULPS       Y2, Y2, Y5
 	VMULPS       Y4, Y3, Y8
 	VMULPS       Y5, Y2, Y9
-	VBROADCASTSS constants<>+1128(SB), Y10
+	VBROADCASTSS constants<>+1144(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+1136(SB), Y12
-	VFMADD213PS  Y12, Y4, Y11
-	VFMADD213PS  Y12, Y5, Y10
-	VBROADCASTSS constants<>+1144(SB), Y12
-	VFMADD213PS  Y12, Y4, Y11
-	VFMADD213PS  Y12, Y5, Y10
 	VBROADCASTSS constants<>+1152(SB), Y12
 	VFMADD213PS  Y12, Y4, Y11
 	VFMADD213PS  Y12, Y5, Y10
@@ -12633,14 +12797,20 @@ l1:
 	VBROADCASTSS constants<>+1200(SB), Y12
 	VFMADD213PS  Y12, Y4, Y11
 	VFMADD213PS  Y12, Y5, Y10
+	VBROADCASTSS constants<>+1208(SB), Y12
+	VFMADD213PS  Y12, Y4, Y11
+	VFMADD213PS  Y12, Y5, Y10
+	VBROADCASTSS constants<>+1216(SB), Y12
+	VFMADD213PS  Y12, Y4, Y11
+	VFMADD213PS  Y12, Y5, Y10
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y11, Y8, Y3
 	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS constants<>+864(SB), Y4
+	VBROADCASTSS constants<>+880(SB), Y4
 	VSUBPS       Y3, Y4, Y5
 	VSUBPS       Y2, Y4, Y4
-	VBROADCASTSS constants<>+856(SB), Y8
+	VBROADCASTSS constants<>+872(SB), Y8
 	VADDPS       Y8, Y5, Y5
 	VADDPS       Y8, Y4, Y4
 	VBLENDVPS    Y6, Y5, Y3, Y3
@@ -12648,10 +12818,10 @@ l1:
 	VBROADCASTSS constants<>+16(SB), Y4
 	VCMPPS       $0x11, Y4, Y0, Y0
 	VCMPPS       $0x11, Y4, Y1, Y1
-	VBROADCASTSS constants<>+1376(SB), Y4
+	VBROADCASTSS constants<>+1392(SB), Y4
 	VSUBPS       Y3, Y4, Y5
 	VSUBPS       Y2, Y4, Y4
-	VBROADCASTSS constants<>+1384(SB), Y6
+	VBROADCASTSS constants<>+1400(SB), Y6
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y6, Y4, Y4
 	VBLENDVPS    Y0, Y5, Y3, Y0
@@ -12669,11 +12839,11 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+56(SB), Y1
+	VBROADCASTSS constants<>+88(SB), Y1
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y0, Y0, Y1
 	VSQRTPS      Y1, Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y2
 	VCMPPS       $0x1e, Y2, Y1, Y3
 	VBLENDVPS    Y3, Y2, Y1, Y4
@@ -12681,12 +12851,8 @@ l3:
 	VDIVPS       Y1, Y4, Y1
 	VMULPS       Y1, Y1, Y2
 	VMULPS       Y2, Y1, Y4
-	VBROADCASTSS constants<>+1128(SB), Y5
+	VBROADCASTSS constants<>+1144(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+1136(SB), Y6
-	VFMADD213PS  Y6, Y2, Y5
-	VBROADCASTSS constants<>+1144(SB), Y6
-	VFMADD213PS  Y6, Y2, Y5
 	VBROADCASTSS constants<>+1152(SB), Y6
 	VFMADD213PS  Y6, Y2, Y5
 	VBROADCASTSS constants<>+1160(SB), Y6
@@ -12701,18 +12867,22 @@ l3:
 	VFMADD213PS  Y6, Y2, Y5
 	VBROADCASTSS constants<>+1200(SB), Y6
 	VFMADD213PS  Y6, Y2, Y5
+	VBROADCASTSS constants<>+1208(SB), Y6
+	VFMADD213PS  Y6, Y2, Y5
+	VBROADCASTSS constants<>+1216(SB), Y6
+	VFMADD213PS  Y6, Y2, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y5, Y4, Y1
-	VBROADCASTSS constants<>+864(SB), Y2
+	VBROADCASTSS constants<>+880(SB), Y2
 	VSUBPS       Y1, Y2, Y2
-	VBROADCASTSS constants<>+856(SB), Y4
+	VBROADCASTSS constants<>+872(SB), Y4
 	VADDPS       Y4, Y2, Y2
 	VBLENDVPS    Y3, Y2, Y1, Y1
 	VBROADCASTSS constants<>+16(SB), Y2
 	VCMPPS       $0x11, Y2, Y0, Y0
-	VBROADCASTSS constants<>+1376(SB), Y2
+	VBROADCASTSS constants<>+1392(SB), Y2
 	VSUBPS       Y1, Y2, Y2
-	VBROADCASTSS constants<>+1384(SB), Y3
+	VBROADCASTSS constants<>+1400(SB), Y3
 	VADDPS       Y3, Y2, Y2
 	VBLENDVPS    Y0, Y2, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -12743,7 +12913,7 @@ TEXT ·avx2AcosFloat64(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*8), Y0
 	VMOVUPS      32(BX)(AX*8), Y1
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VMOVAPS      Y2, Y3
 	VMOVAPS      Y2, Y2
 	VFNMADD231PD Y0, Y0, Y3
@@ -12765,15 +12935,9 @@ l1:
 	VMULPD       Y2, Y2, Y5
 	VMULPD       Y4, Y3, Y8
 	VMULPD       Y5, Y2, Y9
-	VBROADCASTSD constants<>+1208(SB), Y10
+	VBROADCASTSD constants<>+1224(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSD constants<>+1216(SB), Y12
-	VFMADD213PD  Y12, Y4, Y11
-	VFMADD213PD  Y12, Y5, Y10
-	VBROADCASTSD constants<>+1224(SB), Y12
-	VFMADD213PD  Y12, Y4, Y11
-	VFMADD213PD  Y12, Y5, Y10
 	VBROADCASTSD constants<>+1232(SB), Y12
 	VFMADD213PD  Y12, Y4, Y11
 	VFMADD213PD  Y12, Y5, Y10
@@ -12828,14 +12992,20 @@ l1:
 	VBROADCASTSD constants<>+1368(SB), Y12
 	VFMADD213PD  Y12, Y4, Y11
 	VFMADD213PD  Y12, Y5, Y10
+	VBROADCASTSD constants<>+1376(SB), Y12
+	VFMADD213PD  Y12, Y4, Y11
+	VFMADD213PD  Y12, Y5, Y10
+	VBROADCASTSD constants<>+1384(SB), Y12
+	VFMADD213PD  Y12, Y4, Y11
+	VFMADD213PD  Y12, Y5, Y10
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFMADD231PD  Y11, Y8, Y3
 	VFMADD231PD  Y10, Y9, Y2
-	VBROADCASTSD constants<>+976(SB), Y4
+	VBROADCASTSD constants<>+992(SB), Y4
 	VSUBPD       Y3, Y4, Y5
 	VSUBPD       Y2, Y4, Y4
-	VBROADCASTSD constants<>+968(SB), Y8
+	VBROADCASTSD constants<>+984(SB), Y8
 	VADDPD       Y8, Y5, Y5
 	VADDPD       Y8, Y4, Y4
 	VBLENDVPD    Y6, Y5, Y3, Y3
@@ -12843,10 +13013,10 @@ l1:
 	VBROADCASTSD constants<>+16(SB), Y4
 	VCMPPD       $0x11, Y4, Y0, Y0
 	VCMPPD       $0x11, Y4, Y1, Y1
-	VBROADCASTSD constants<>+1392(SB), Y4
+	VBROADCASTSD constants<>+1408(SB), Y4
 	VSUBPD       Y3, Y4, Y5
 	VSUBPD       Y2, Y4, Y4
-	VBROADCASTSD constants<>+1400(SB), Y6
+	VBROADCASTSD constants<>+1416(SB), Y6
 	VADDPD       Y6, Y5, Y5
 	VADDPD       Y6, Y4, Y4
 	VBLENDVPD    Y0, Y5, Y3, Y0
@@ -12864,7 +13034,7 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+64(SB), Y1
+	VBROADCASTSD constants<>+96(SB), Y1
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y0, Y0, Y1
 	VSQRTPD      Y1, Y1
@@ -12876,12 +13046,8 @@ l3:
 	VDIVPD       Y1, Y4, Y1
 	VMULPD       Y1, Y1, Y2
 	VMULPD       Y2, Y1, Y4
-	VBROADCASTSD constants<>+1208(SB), Y5
+	VBROADCASTSD constants<>+1224(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+1216(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VBROADCASTSD constants<>+1224(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
 	VBROADCASTSD constants<>+1232(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
 	VBROADCASTSD constants<>+1240(SB), Y6
@@ -12918,18 +13084,22 @@ l3:
 	VFMADD213PD  Y6, Y2, Y5
 	VBROADCASTSD constants<>+1368(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constants<>+1376(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constants<>+1384(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD constants<>+976(SB), Y2
+	VBROADCASTSD constants<>+992(SB), Y2
 	VSUBPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+968(SB), Y4
+	VBROADCASTSD constants<>+984(SB), Y4
 	VADDPD       Y4, Y2, Y2
 	VBLENDVPD    Y3, Y2, Y1, Y1
 	VBROADCASTSD constants<>+16(SB), Y2
 	VCMPPD       $0x11, Y2, Y0, Y0
-	VBROADCASTSD constants<>+1392(SB), Y2
+	VBROADCASTSD constants<>+1408(SB), Y2
 	VSUBPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+1400(SB), Y3
+	VBROADCASTSD constants<>+1416(SB), Y3
 	VADDPD       Y3, Y2, Y2
 	VBLENDVPD    Y0, Y2, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -12960,32 +13130,26 @@ TEXT ·avx2ErfcFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+1408(SB), Y4
+	VBROADCASTSS constants<>+1424(SB), Y4
 	VCMPPS       $0x1e, Y4, Y3, Y5
 	VCMPPS       $0x1e, Y4, Y2, Y4
 	VBROADCASTSS constants<>+16(SB), Y6
 	VBLENDVPS    Y5, Y6, Y3, Y3
 	VBLENDVPS    Y4, Y6, Y2, Y2
-	VBROADCASTSS constants<>+1416(SB), Y6
+	VBROADCASTSS constants<>+1432(SB), Y6
 	VADDPS       Y6, Y3, Y7
 	VADDPS       Y6, Y2, Y6
 	VDIVPS       Y7, Y3, Y7
 	VDIVPS       Y6, Y2, Y6
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+216(SB), Y8
 	VSUBPS       Y8, Y7, Y9
 	VSUBPS       Y8, Y6, Y8
-	VBROADCASTSS constants<>+1424(SB), Y10
+	VBROADCASTSS constants<>+1440(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+1432(SB), Y12
-	VFMADD213PS  Y12, Y9, Y11
-	VFMADD213PS  Y12, Y8, Y10
-	VBROADCASTSS constants<>+1440(SB), Y12
-	VFMADD213PS  Y12, Y9, Y11
-	VFMADD213PS  Y12, Y8, Y10
 	VBROADCASTSS constants<>+1448(SB), Y12
 	VFMADD213PS  Y12, Y9, Y11
 	VFMADD213PS  Y12, Y8, Y10
@@ -13010,20 +13174,26 @@ l1:
 	VBROADCASTSS constants<>+1504(SB), Y12
 	VFMADD213PS  Y12, Y9, Y11
 	VFMADD213PS  Y12, Y8, Y10
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+1512(SB), Y12
+	VFMADD213PS  Y12, Y9, Y11
+	VFMADD213PS  Y12, Y8, Y10
+	VBROADCASTSS constants<>+1520(SB), Y12
+	VFMADD213PS  Y12, Y9, Y11
+	VFMADD213PS  Y12, Y8, Y10
+	VBROADCASTSS constants<>+88(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
 	VFMADD231PS  Y11, Y7, Y9
 	VFMADD231PS  Y10, Y6, Y8
-	VBROADCASTSS constants<>+56(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+456(SB), Y10
+	VBROADCASTSS constants<>+488(SB), Y10
 	VFMADD231PS  Y10, Y3, Y7
 	VFMADD231PS  Y10, Y2, Y6
 	VDIVPS       Y7, Y9, Y7
 	VDIVPS       Y6, Y8, Y6
-	VBROADCASTSS constants<>+1512(SB), Y8
+	VBROADCASTSS constants<>+1528(SB), Y8
 	VMULPS       Y8, Y3, Y9
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y3, Y9, Y10
@@ -13032,41 +13202,41 @@ l1:
 	VMOVAPS      Y11, Y13
 	VFMSUB231PS  Y3, Y9, Y12
 	VFMSUB231PS  Y2, Y8, Y13
-	VBROADCASTSS constants<>+120(SB), Y2
+	VBROADCASTSS constants<>+152(SB), Y2
 	VMULPS       Y2, Y10, Y3
 	VMULPS       Y2, Y11, Y2
 	VROUNDPS     $0x08, Y3, Y3
 	VROUNDPS     $0x08, Y2, Y2
 	VMOVAPS      Y10, Y8
 	VMOVAPS      Y11, Y9
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+160(SB), Y10
 	VFNMADD231PS Y10, Y3, Y8
 	VFNMADD231PS Y10, Y2, Y9
 	VMOVAPS      Y8, Y8
 	VMOVAPS      Y9, Y9
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VFNMADD231PS Y10, Y3, Y8
 	VFNMADD231PS Y10, Y2, Y9
 	VADDPS       Y12, Y8, Y8
 	VADDPS       Y13, Y9, Y9
 	VMULPS       Y8, Y8, Y10
 	VMULPS       Y9, Y9, Y11
-	VBROADCASTSS constants<>+144(SB), Y12
+	VBROADCASTSS constants<>+176(SB), Y12
 	VMOVAPS      Y12, Y13
 	VMOVAPS      Y12, Y12
-	VBROADCASTSS constants<>+152(SB), Y14
-	VFMADD213PS  Y14, Y8, Y13
-	VFMADD213PS  Y14, Y9, Y12
-	VBROADCASTSS constants<>+160(SB), Y14
-	VFMADD213PS  Y14, Y8, Y13
-	VFMADD213PS  Y14, Y9, Y12
-	VBROADCASTSS constants<>+168(SB), Y14
-	VFMADD213PS  Y14, Y8, Y13
-	VFMADD213PS  Y14, Y9, Y12
-	VBROADCASTSS constants<>+176(SB), Y14
-	VFMADD213PS  Y14, Y8, Y13
-	VFMADD213PS  Y14, Y9, Y12
 	VBROADCASTSS constants<>+184(SB), Y14
+	VFMADD213PS  Y14, Y8, Y13
+	VFMADD213PS  Y14, Y9, Y12
+	VBROADCASTSS constants<>+192(SB), Y14
+	VFMADD213PS  Y14, Y8, Y13
+	VFMADD213PS  Y14, Y9, Y12
+	VBROADCASTSS constants<>+200(SB), Y14
+	VFMADD213PS  Y14, Y8, Y13
+	VFMADD213PS  Y14, Y9, Y12
+	VBROADCASTSS constants<>+208(SB), Y14
+	VFMADD213PS  Y14, Y8, Y13
+	VFMADD213PS  Y14, Y9, Y12
+	VBROADCASTSS constants<>+216(SB), Y14
 	VFMADD213PS  Y14, Y8, Y13
 	VFMADD213PS  Y14, Y9, Y12
 	VMOVAPS      Y8, Y8
@@ -13077,12 +13247,12 @@ l1:
 	VMOVAPS      Y6, Y11
 	VFMADD231PS  Y7, Y8, Y10
 	VFMADD231PS  Y6, Y9, Y11
-	VBROADCASTSS constants<>+184(SB), Y6
+	VBROADCASTSS constants<>+216(SB), Y6
 	VMULPS       Y6, Y3, Y7
 	VMULPS       Y6, Y2, Y6
 	VROUNDPS     $0x09, Y7, Y7
 	VROUNDPS     $0x09, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+224(SB), Y8
 	VADDPS       Y8, Y7, Y9
 	VADDPS       Y8, Y6, Y8
 	VPSLLD       $0x17, Y9, Y9
@@ -13091,7 +13261,7 @@ l1:
 	VMULPS       Y8, Y11, Y8
 	VSUBPS       Y7, Y3, Y3
 	VSUBPS       Y6, Y2, Y2
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+224(SB), Y6
 	VADDPS       Y6, Y3, Y3
 	VADDPS       Y6, Y2, Y2
 	VPSLLD       $0x17, Y3, Y3
@@ -13104,7 +13274,7 @@ l1:
 	VBROADCASTSS constants<>+16(SB), Y4
 	VCMPPS       $0x11, Y4, Y0, Y0
 	VCMPPS       $0x11, Y4, Y1, Y1
-	VBROADCASTSS constants<>+456(SB), Y4
+	VBROADCASTSS constants<>+488(SB), Y4
 	VSUBPS       Y3, Y4, Y5
 	VSUBPS       Y2, Y4, Y4
 	VBLENDVPS    Y0, Y5, Y3, Y0
@@ -13122,23 +13292,19 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+1408(SB), Y2
+	VBROADCASTSS constants<>+1424(SB), Y2
 	VCMPPS       $0x1e, Y2, Y1, Y2
 	VBROADCASTSS constants<>+16(SB), Y3
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constants<>+1416(SB), Y3
+	VBROADCASTSS constants<>+1432(SB), Y3
 	VADDPS       Y3, Y1, Y3
 	VDIVPS       Y3, Y1, Y3
-	VBROADCASTSS constants<>+184(SB), Y4
+	VBROADCASTSS constants<>+216(SB), Y4
 	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+1424(SB), Y5
+	VBROADCASTSS constants<>+1440(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+1432(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS constants<>+1440(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
 	VBROADCASTSS constants<>+1448(SB), Y6
 	VFMADD213PS  Y6, Y4, Y5
 	VBROADCASTSS constants<>+1456(SB), Y6
@@ -13155,55 +13321,59 @@ l3:
 	VFMADD213PS  Y6, Y4, Y5
 	VBROADCASTSS constants<>+1504(SB), Y6
 	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+1512(SB), Y6
+	VFMADD213PS  Y6, Y4, Y5
+	VBROADCASTSS constants<>+1520(SB), Y6
+	VFMADD213PS  Y6, Y4, Y5
+	VBROADCASTSS constants<>+88(SB), Y4
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y5, Y3, Y4
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y3
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS constants<>+456(SB), Y5
+	VBROADCASTSS constants<>+488(SB), Y5
 	VFMADD231PS  Y5, Y1, Y3
 	VDIVPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+1512(SB), Y4
+	VBROADCASTSS constants<>+1528(SB), Y4
 	VMULPS       Y4, Y1, Y4
 	VMULPS       Y1, Y4, Y5
 	VMOVAPS      Y5, Y6
 	VFMSUB231PS  Y1, Y4, Y6
-	VBROADCASTSS constants<>+120(SB), Y1
+	VBROADCASTSS constants<>+152(SB), Y1
 	VMULPS       Y1, Y5, Y1
 	VROUNDPS     $0x08, Y1, Y1
 	VMOVAPS      Y5, Y4
-	VBROADCASTSS constants<>+128(SB), Y5
+	VBROADCASTSS constants<>+160(SB), Y5
 	VFNMADD231PS Y5, Y1, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+136(SB), Y5
+	VBROADCASTSS constants<>+168(SB), Y5
 	VFNMADD231PS Y5, Y1, Y4
 	VADDPS       Y6, Y4, Y4
 	VMULPS       Y4, Y4, Y5
-	VBROADCASTSS constants<>+144(SB), Y6
+	VBROADCASTSS constants<>+176(SB), Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+152(SB), Y7
-	VFMADD213PS  Y7, Y4, Y6
-	VBROADCASTSS constants<>+160(SB), Y7
-	VFMADD213PS  Y7, Y4, Y6
-	VBROADCASTSS constants<>+168(SB), Y7
-	VFMADD213PS  Y7, Y4, Y6
-	VBROADCASTSS constants<>+176(SB), Y7
-	VFMADD213PS  Y7, Y4, Y6
 	VBROADCASTSS constants<>+184(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VBROADCASTSS constants<>+192(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VBROADCASTSS constants<>+200(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VBROADCASTSS constants<>+208(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VBROADCASTSS constants<>+216(SB), Y7
 	VFMADD213PS  Y7, Y4, Y6
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y6, Y5, Y4
 	VMOVAPS      Y3, Y5
 	VFMADD231PS  Y3, Y4, Y5
-	VBROADCASTSS constants<>+184(SB), Y3
+	VBROADCASTSS constants<>+216(SB), Y3
 	VMULPS       Y3, Y1, Y3
 	VROUNDPS     $0x09, Y3, Y3
-	VBROADCASTSS constants<>+192(SB), Y4
+	VBROADCASTSS constants<>+224(SB), Y4
 	VADDPS       Y4, Y3, Y4
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y4, Y5, Y4
 	VSUBPS       Y3, Y1, Y1
-	VBROADCASTSS constants<>+192(SB), Y3
+	VBROADCASTSS constants<>+224(SB), Y3
 	VADDPS       Y3, Y1, Y1
 	VPSLLD       $0x17, Y1, Y1
 	VMULPS       Y1, Y4, Y1
@@ -13211,7 +13381,7 @@ l3:
 	VBLENDVPS    Y2, Y3, Y1, Y1
 	VBROADCASTSS constants<>+16(SB), Y2
 	VCMPPS       $0x11, Y2, Y0, Y0
-	VBROADCASTSS constants<>+456(SB), Y2
+	VBROADCASTSS constants<>+488(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VBLENDVPS    Y0, Y2, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -13245,29 +13415,23 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSD constants<>+1520(SB), Y4
+	VBROADCASTSD constants<>+1536(SB), Y4
 	VCMPPD       $0x1e, Y4, Y3, Y5
 	VCMPPD       $0x1e, Y4, Y2, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y3, Y3
 	VBLENDVPD    Y4, Y6, Y2, Y2
-	VBROADCASTSD constants<>+1528(SB), Y6
+	VBROADCASTSD constants<>+1544(SB), Y6
 	VADDPD       Y6, Y3, Y7
 	VADDPD       Y6, Y2, Y6
 	VDIVPD       Y7, Y3, Y7
 	VDIVPD       Y6, Y2, Y6
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+352(SB), Y8
 	VSUBPD       Y8, Y7, Y9
 	VSUBPD       Y8, Y6, Y8
-	VBROADCASTSD constants<>+1536(SB), Y10
+	VBROADCASTSD constants<>+1552(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSD constants<>+1544(SB), Y12
-	VFMADD213PD  Y12, Y9, Y11
-	VFMADD213PD  Y12, Y8, Y10
-	VBROADCASTSD constants<>+1552(SB), Y12
-	VFMADD213PD  Y12, Y9, Y11
-	VFMADD213PD  Y12, Y8, Y10
 	VBROADCASTSD constants<>+1560(SB), Y12
 	VFMADD213PD  Y12, Y9, Y11
 	VFMADD213PD  Y12, Y8, Y10
@@ -13328,20 +13492,26 @@ l1:
 	VBROADCASTSD constants<>+1712(SB), Y12
 	VFMADD213PD  Y12, Y9, Y11
 	VFMADD213PD  Y12, Y8, Y10
-	VBROADCASTSD constants<>+64(SB), Y8
+	VBROADCASTSD constants<>+1720(SB), Y12
+	VFMADD213PD  Y12, Y9, Y11
+	VFMADD213PD  Y12, Y8, Y10
+	VBROADCASTSD constants<>+1728(SB), Y12
+	VFMADD213PD  Y12, Y9, Y11
+	VFMADD213PD  Y12, Y8, Y10
+	VBROADCASTSD constants<>+96(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
 	VFMADD231PD  Y11, Y7, Y9
 	VFMADD231PD  Y10, Y6, Y8
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+560(SB), Y10
+	VBROADCASTSD constants<>+584(SB), Y10
 	VFMADD231PD  Y10, Y3, Y7
 	VFMADD231PD  Y10, Y2, Y6
 	VDIVPD       Y7, Y9, Y7
 	VDIVPD       Y6, Y8, Y6
-	VBROADCASTSD constants<>+1720(SB), Y8
+	VBROADCASTSD constants<>+1736(SB), Y8
 	VMULPD       Y8, Y3, Y9
 	VMULPD       Y8, Y2, Y8
 	VMULPD       Y3, Y9, Y10
@@ -13350,40 +13520,28 @@ l1:
 	VMOVAPS      Y11, Y13
 	VFMSUB231PD  Y3, Y9, Y12
 	VFMSUB231PD  Y2, Y8, Y13
-	VBROADCASTSD constants<>+216(SB), Y2
+	VBROADCASTSD constants<>+248(SB), Y2
 	VMULPD       Y2, Y10, Y3
 	VMULPD       Y2, Y11, Y2
 	VROUNDPD     $0x08, Y3, Y3
 	VROUNDPD     $0x08, Y2, Y2
 	VMOVAPS      Y10, Y8
 	VMOVAPS      Y11, Y9
-	VBROADCASTSD constants<>+224(SB), Y10
+	VBROADCASTSD constants<>+256(SB), Y10
 	VFNMADD231PD Y10, Y3, Y8
 	VFNMADD231PD Y10, Y2, Y9
 	VMOVAPS      Y8, Y8
 	VMOVAPS      Y9, Y9
-	VBROADCASTSD constants<>+232(SB), Y10
+	VBROADCASTSD constants<>+264(SB), Y10
 	VFNMADD231PD Y10, Y3, Y8
 	VFNMADD231PD Y10, Y2, Y9
 	VADDPD       Y12, Y8, Y8
 	VADDPD       Y13, Y9, Y9
 	VMULPD       Y8, Y8, Y10
 	VMULPD       Y9, Y9, Y11
-	VBROADCASTSD constants<>+240(SB), Y12
+	VBROADCASTSD constants<>+272(SB), Y12
 	VMOVAPS      Y12, Y13
 	VMOVAPS      Y12, Y12
-	VBROADCASTSD constants<>+248(SB), Y14
-	VFMADD213PD  Y14, Y8, Y13
-	VFMADD213PD  Y14, Y9, Y12
-	VBROADCASTSD constants<>+256(SB), Y14
-	VFMADD213PD  Y14, Y8, Y13
-	VFMADD213PD  Y14, Y9, Y12
-	VBROADCASTSD constants<>+264(SB), Y14
-	VFMADD213PD  Y14, Y8, Y13
-	VFMADD213PD  Y14, Y9, Y12
-	VBROADCASTSD constants<>+272(SB), Y14
-	VFMADD213PD  Y14, Y8, Y13
-	VFMADD213PD  Y14, Y9, Y12
 	VBROADCASTSD constants<>+280(SB), Y14
 	VFMADD213PD  Y14, Y8, Y13
 	VFMADD213PD  Y14, Y9, Y12
@@ -13402,6 +13560,18 @@ l1:
 	VBROADCASTSD constants<>+320(SB), Y14
 	VFMADD213PD  Y14, Y8, Y13
 	VFMADD213PD  Y14, Y9, Y12
+	VBROADCASTSD constants<>+328(SB), Y14
+	VFMADD213PD  Y14, Y8, Y13
+	VFMADD213PD  Y14, Y9, Y12
+	VBROADCASTSD constants<>+336(SB), Y14
+	VFMADD213PD  Y14, Y8, Y13
+	VFMADD213PD  Y14, Y9, Y12
+	VBROADCASTSD constants<>+344(SB), Y14
+	VFMADD213PD  Y14, Y8, Y13
+	VFMADD213PD  Y14, Y9, Y12
+	VBROADCASTSD constants<>+352(SB), Y14
+	VFMADD213PD  Y14, Y8, Y13
+	VFMADD213PD  Y14, Y9, Y12
 	VMOVAPS      Y8, Y8
 	VMOVAPS      Y9, Y9
 	VFMADD231PD  Y13, Y10, Y8
@@ -13410,12 +13580,12 @@ l1:
 	VMOVAPS      Y6, Y11
 	VFMADD231PD  Y7, Y8, Y10
 	VFMADD231PD  Y6, Y9, Y11
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y3, Y7
 	VMULPD       Y6, Y2, Y6
 	VROUNDPD     $0x09, Y7, Y7
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y7, Y9
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y9, Y9
@@ -13424,7 +13594,7 @@ l1:
 	VMULPD       Y8, Y11, Y8
 	VSUBPD       Y7, Y3, Y3
 	VSUBPD       Y6, Y2, Y2
-	VBROADCASTSD constants<>+328(SB), Y6
+	VBROADCASTSD constants<>+360(SB), Y6
 	VADDPD       Y6, Y3, Y3
 	VADDPD       Y6, Y2, Y2
 	VPSLLQ       $0x34, Y3, Y3
@@ -13437,7 +13607,7 @@ l1:
 	VBROADCASTSD constants<>+16(SB), Y4
 	VCMPPD       $0x11, Y4, Y0, Y0
 	VCMPPD       $0x11, Y4, Y1, Y1
-	VBROADCASTSD constants<>+560(SB), Y4
+	VBROADCASTSD constants<>+584(SB), Y4
 	VSUBPD       Y3, Y4, Y5
 	VSUBPD       Y2, Y4, Y4
 	VBLENDVPD    Y0, Y5, Y3, Y0
@@ -13457,21 +13627,17 @@ l3:
 	VMOVUPS      (BX)(AX*8), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+1520(SB), Y2
+	VBROADCASTSD constants<>+1536(SB), Y2
 	VCMPPD       $0x1e, Y2, Y1, Y2
 	VBROADCASTSD constants<>+16(SB), Y3
 	VBLENDVPD    Y2, Y3, Y1, Y1
-	VBROADCASTSD constants<>+1528(SB), Y3
+	VBROADCASTSD constants<>+1544(SB), Y3
 	VADDPD       Y3, Y1, Y3
 	VDIVPD       Y3, Y1, Y3
-	VBROADCASTSD constants<>+320(SB), Y4
+	VBROADCASTSD constants<>+352(SB), Y4
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+1536(SB), Y5
+	VBROADCASTSD constants<>+1552(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+1544(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD constants<>+1552(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+1560(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+1568(SB), Y6
@@ -13512,40 +13678,36 @@ l3:
 	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+1712(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+1720(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+1728(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+96(SB), Y4
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+560(SB), Y5
+	VBROADCASTSD constants<>+584(SB), Y5
 	VFMADD231PD  Y5, Y1, Y3
 	VDIVPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+1720(SB), Y4
+	VBROADCASTSD constants<>+1736(SB), Y4
 	VMULPD       Y4, Y1, Y4
 	VMULPD       Y1, Y4, Y5
 	VMOVAPS      Y5, Y6
 	VFMSUB231PD  Y1, Y4, Y6
-	VBROADCASTSD constants<>+216(SB), Y1
+	VBROADCASTSD constants<>+248(SB), Y1
 	VMULPD       Y1, Y5, Y1
 	VROUNDPD     $0x08, Y1, Y1
 	VMOVAPS      Y5, Y4
-	VBROADCASTSD constants<>+224(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VFNMADD231PD Y5, Y1, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+232(SB), Y5
+	VBROADCASTSD constants<>+264(SB), Y5
 	VFNMADD231PD Y5, Y1, Y4
 	VADDPD       Y6, Y4, Y4
 	VMULPD       Y4, Y4, Y5
-	VBROADCASTSD constants<>+240(SB), Y6
+	VBROADCASTSD constants<>+272(SB), Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+248(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VBROADCASTSD constants<>+256(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VBROADCASTSD constants<>+264(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VBROADCASTSD constants<>+272(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
 	VBROADCASTSD constants<>+280(SB), Y7
 	VFMADD213PD  Y7, Y4, Y6
 	VBROADCASTSD constants<>+288(SB), Y7
@@ -13558,19 +13720,27 @@ l3:
 	VFMADD213PD  Y7, Y4, Y6
 	VBROADCASTSD constants<>+320(SB), Y7
 	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+328(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+336(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+344(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+352(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y6, Y5, Y4
 	VMOVAPS      Y3, Y5
 	VFMADD231PD  Y3, Y4, Y5
-	VBROADCASTSD constants<>+320(SB), Y3
+	VBROADCASTSD constants<>+352(SB), Y3
 	VMULPD       Y3, Y1, Y3
 	VROUNDPD     $0x09, Y3, Y3
-	VBROADCASTSD constants<>+328(SB), Y4
+	VBROADCASTSD constants<>+360(SB), Y4
 	VADDPD       Y4, Y3, Y4
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y4, Y5, Y4
 	VSUBPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+328(SB), Y3
+	VBROADCASTSD constants<>+360(SB), Y3
 	VADDPD       Y3, Y1, Y1
 	VPSLLQ       $0x34, Y1, Y1
 	VMULPD       Y1, Y4, Y1
@@ -13578,7 +13748,7 @@ l3:
 	VBLENDVPD    Y2, Y3, Y1, Y1
 	VBROADCASTSD constants<>+16(SB), Y2
 	VCMPPD       $0x11, Y2, Y0, Y0
-	VBROADCASTSD constants<>+560(SB), Y2
+	VBROADCASTSD constants<>+584(SB), Y2
 	VSUBPD       Y1, Y2, Y2
 	VBLENDVPD    Y0, Y2, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -13609,32 +13779,26 @@ TEXT ·avx2NormCDFFloat32(SB), NOSPLIT, $0-41
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      32(BX)(AX*4), Y1
-	VBROADCASTSS constants<>+40(SB), Y2
+	VBROADCASTSS constants<>+24(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+1728(SB), Y4
+	VBROADCASTSS constants<>+1744(SB), Y4
 	VCMPPS       $0x1e, Y4, Y3, Y5
 	VCMPPS       $0x1e, Y4, Y2, Y4
 	VBROADCASTSS constants<>+16(SB), Y6
 	VBLENDVPS    Y5, Y6, Y3, Y3
 	VBLENDVPS    Y4, Y6, Y2, Y2
-	VBROADCASTSS constants<>+1416(SB), Y6
+	VBROADCASTSS constants<>+1432(SB), Y6
 	VADDPS       Y6, Y3, Y7
 	VADDPS       Y6, Y2, Y6
 	VDIVPS       Y7, Y3, Y7
 	VDIVPS       Y6, Y2, Y6
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+216(SB), Y8
 	VSUBPS       Y8, Y7, Y9
 	VSUBPS       Y8, Y6, Y8
-	VBROADCASTSS constants<>+1736(SB), Y10
+	VBROADCASTSS constants<>+1752(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+1744(SB), Y12
-	VFMADD213PS  Y12, Y9, Y11
-	VFMADD213PS  Y12, Y8, Y10
-	VBROADCASTSS constants<>+1752(SB), Y12
-	VFMADD213PS  Y12, Y9, Y11
-	VFMADD213PS  Y12, Y8, Y10
 	VBROADCASTSS constants<>+1760(SB), Y12
 	VFMADD213PS  Y12, Y9, Y11
 	VFMADD213PS  Y12, Y8, Y10
@@ -13656,20 +13820,26 @@ l1:
 	VBROADCASTSS constants<>+1808(SB), Y12
 	VFMADD213PS  Y12, Y9, Y11
 	VFMADD213PS  Y12, Y8, Y10
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+1816(SB), Y12
+	VFMADD213PS  Y12, Y9, Y11
+	VFMADD213PS  Y12, Y8, Y10
+	VBROADCASTSS constants<>+1824(SB), Y12
+	VFMADD213PS  Y12, Y9, Y11
+	VFMADD213PS  Y12, Y8, Y10
+	VBROADCASTSS constants<>+216(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
 	VFMADD231PS  Y11, Y7, Y9
 	VFMADD231PS  Y10, Y6, Y8
-	VBROADCASTSS constants<>+56(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+56(SB), Y10
+	VBROADCASTSS constants<>+88(SB), Y10
 	VFMADD231PS  Y10, Y3, Y7
 	VFMADD231PS  Y10, Y2, Y6
 	VDIVPS       Y7, Y9, Y7
 	VDIVPS       Y6, Y8, Y6
-	VBROADCASTSS constants<>+944(SB), Y8
+	VBROADCASTSS constants<>+960(SB), Y8
 	VMULPS       Y8, Y3, Y9
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y3, Y9, Y10
@@ -13678,41 +13848,41 @@ l1:
 	VMOVAPS      Y11, Y13
 	VFMSUB231PS  Y3, Y9, Y12
 	VFMSUB231PS  Y2, Y8, Y13
-	VBROADCASTSS constants<>+120(SB), Y2
+	VBROADCASTSS constants<>+152(SB), Y2
 	VMULPS       Y2, Y10, Y3
 	VMULPS       Y2, Y11, Y2
 	VROUNDPS     $0x08, Y3, Y3
 	VROUNDPS     $0x08, Y2, Y2
 	VMOVAPS      Y10, Y8
 	VMOVAPS      Y11, Y9
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+160(SB), Y10
 	VFNMADD231PS Y10, Y3, Y8
 	VFNMADD231PS Y10, Y2, Y9
 	VMOVAPS      Y8, Y8
 	VMOVAPS      Y9, Y9
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VFNMADD231PS Y10, Y3, Y8
 	VFNMADD231PS Y10, Y2, Y9
 	VADDPS       Y12, Y8, Y8
 	VADDPS       Y13, Y9, Y9
 	VMULPS       Y8, Y8, Y10
 	VMULPS       Y9, Y9, Y11
-	VBROADCASTSS constants<>+144(SB), Y12
+	VBROADCASTSS constants<>+176(SB), Y12
 	VMOVAPS      Y12, Y13
 	VMOVAPS      Y12, Y12
-	VBROADCASTSS constants<>+152(SB), Y14
-	VFMADD213PS  Y14, Y8, Y13
-	VFMADD213PS  Y14, Y9, Y12
-	VBROADCASTSS constants<>+160(SB), Y14
-	VFMADD213PS  Y14, Y8, Y13
-	VFMADD213PS  Y14, Y9, Y12
-	VBROADCASTSS constants<>+168(SB), Y14
-	VFMADD213PS  Y14, Y8, Y13
-	VFMADD213PS  Y14, Y9, Y12
-	VBROADCASTSS constants<>+176(SB), Y14
-	VFMADD213PS  Y14, Y8, Y13
-	VFMADD213PS  Y14, Y9, Y12
 	VBROADCASTSS constants<>+184(SB), Y14
+	VFMADD213PS  Y14, Y8, Y13
+	VFMADD213PS  Y14, Y9, Y12
+	VBROADCASTSS constants<>+192(SB), Y14
+	VFMADD213PS  Y14, Y8, Y13
+	VFMADD213PS  Y14, Y9, Y12
+	VBROADCASTSS constants<>+200(SB), Y14
+	VFMADD213PS  Y14, Y8, Y13
+	VFMADD213PS  Y14, Y9, Y12
+	VBROADCASTSS constants<>+208(SB), Y14
+	VFMADD213PS  Y14, Y8, Y13
+	VFMADD213PS  Y14, Y9, Y12
+	VBROADCASTSS constants<>+216(SB), Y14
 	VFMADD213PS  Y14, Y8, Y13
 	VFMADD213PS  Y14, Y9, Y12
 	VMOVAPS      Y8, Y8
@@ -13723,12 +13893,12 @@ l1:
 	VMOVAPS      Y6, Y11
 	VFMADD231PS  Y7, Y8, Y10
 	VFMADD231PS  Y6, Y9, Y11
-	VBROADCASTSS constants<>+184(SB), Y6
+	VBROADCASTSS constants<>+216(SB), Y6
 	VMULPS       Y6, Y3, Y7
 	VMULPS       Y6, Y2, Y6
 	VROUNDPS     $0x09, Y7, Y7
 	VROUNDPS     $0x09, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+224(SB), Y8
 	VADDPS       Y8, Y7, Y9
 	VADDPS       Y8, Y6, Y8
 	VPSLLD       $0x17, Y9, Y9
@@ -13737,7 +13907,7 @@ l1:
 	VMULPS       Y8, Y11, Y8
 	VSUBPS       Y7, Y3, Y3
 	VSUBPS       Y6, Y2, Y2
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+224(SB), Y6
 	VADDPS       Y6, Y3, Y3
 	VADDPS       Y6, Y2, Y2
 	VPSLLD       $0x17, Y3, Y3
@@ -13750,7 +13920,7 @@ l1:
 	VBROADCASTSS constants<>+16(SB), Y4
 	VCMPPS       $0x1e, Y4, Y0, Y0
 	VCMPPS       $0x1e, Y4, Y1, Y1
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VSUBPS       Y3, Y4, Y5
 	VSUBPS       Y2, Y4, Y4
 	VBLENDVPS    Y0, Y5, Y3, Y0
@@ -13768,23 +13938,19 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+1728(SB), Y2
+	VBROADCASTSS constants<>+1744(SB), Y2
 	VCMPPS       $0x1e, Y2, Y1, Y2
 	VBROADCASTSS constants<>+16(SB), Y3
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constants<>+1416(SB), Y3
+	VBROADCASTSS constants<>+1432(SB), Y3
 	VADDPS       Y3, Y1, Y3
 	VDIVPS       Y3, Y1, Y3
-	VBROADCASTSS constants<>+184(SB), Y4
+	VBROADCASTSS constants<>+216(SB), Y4
 	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+1736(SB), Y5
+	VBROADCASTSS constants<>+1752(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+1744(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS constants<>+1752(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
 	VBROADCASTSS constants<>+1760(SB), Y6
 	VFMADD213PS  Y6, Y4, Y5
 	VBROADCASTSS constants<>+1768(SB), Y6
@@ -13799,55 +13965,59 @@ l3:
 	VFMADD213PS  Y6, Y4, Y5
 	VBROADCASTSS constants<>+1808(SB), Y6
 	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS constants<>+184(SB), Y4
+	VBROADCASTSS constants<>+1816(SB), Y6
+	VFMADD213PS  Y6, Y4, Y5
+	VBROADCASTSS constants<>+1824(SB), Y6
+	VFMADD213PS  Y6, Y4, Y5
+	VBROADCASTSS constants<>+216(SB), Y4
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y5, Y3, Y4
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y3
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+88(SB), Y5
 	VFMADD231PS  Y5, Y1, Y3
 	VDIVPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+944(SB), Y4
+	VBROADCASTSS constants<>+960(SB), Y4
 	VMULPS       Y4, Y1, Y4
 	VMULPS       Y1, Y4, Y5
 	VMOVAPS      Y5, Y6
 	VFMSUB231PS  Y1, Y4, Y6
-	VBROADCASTSS constants<>+120(SB), Y1
+	VBROADCASTSS constants<>+152(SB), Y1
 	VMULPS       Y1, Y5, Y1
 	VROUNDPS     $0x08, Y1, Y1
 	VMOVAPS      Y5, Y4
-	VBROADCASTSS constants<>+128(SB), Y5
+	VBROADCASTSS constants<>+160(SB), Y5
 	VFNMADD231PS Y5, Y1, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+136(SB), Y5
+	VBROADCASTSS constants<>+168(SB), Y5
 	VFNMADD231PS Y5, Y1, Y4
 	VADDPS       Y6, Y4, Y4
 	VMULPS       Y4, Y4, Y5
-	VBROADCASTSS constants<>+144(SB), Y6
+	VBROADCASTSS constants<>+176(SB), Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+152(SB), Y7
-	VFMADD213PS  Y7, Y4, Y6
-	VBROADCASTSS constants<>+160(SB), Y7
-	VFMADD213PS  Y7, Y4, Y6
-	VBROADCASTSS constants<>+168(SB), Y7
-	VFMADD213PS  Y7, Y4, Y6
-	VBROADCASTSS constants<>+176(SB), Y7
-	VFMADD213PS  Y7, Y4, Y6
 	VBROADCASTSS constants<>+184(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VBROADCASTSS constants<>+192(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VBROADCASTSS constants<>+200(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VBROADCASTSS constants<>+208(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VBROADCASTSS constants<>+216(SB), Y7
 	VFMADD213PS  Y7, Y4, Y6
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y6, Y5, Y4
 	VMOVAPS      Y3, Y5
 	VFMADD231PS  Y3, Y4, Y5
-	VBROADCASTSS constants<>+184(SB), Y3
+	VBROADCASTSS constants<>+216(SB), Y3
 	VMULPS       Y3, Y1, Y3
 	VROUNDPS     $0x09, Y3, Y3
-	VBROADCASTSS constants<>+192(SB), Y4
+	VBROADCASTSS constants<>+224(SB), Y4
 	VADDPS       Y4, Y3, Y4
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y4, Y5, Y4
 	VSUBPS       Y3, Y1, Y1
-	VBROADCASTSS constants<>+192(SB), Y3
+	VBROADCASTSS constants<>+224(SB), Y3
 	VADDPS       Y3, Y1, Y1
 	VPSLLD       $0x17, Y1, Y1
 	VMULPS       Y1, Y4, Y1
@@ -13855,7 +14025,7 @@ l3:
 	VBLENDVPS    Y2, Y3, Y1, Y1
 	VBROADCASTSS constants<>+16(SB), Y2
 	VCMPPS       $0x1e, Y2, Y0, Y0
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VBLENDVPS    Y0, Y2, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -13889,29 +14059,23 @@ l1:
 	VBROADCASTSD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSD constants<>+1816(SB), Y4
+	VBROADCASTSD constants<>+1832(SB), Y4
 	VCMPPD       $0x1e, Y4, Y3, Y5
 	VCMPPD       $0x1e, Y4, Y2, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y3, Y3
 	VBLENDVPD    Y4, Y6, Y2, Y2
-	VBROADCASTSD constants<>+1528(SB), Y6
+	VBROADCASTSD constants<>+1544(SB), Y6
 	VADDPD       Y6, Y3, Y7
 	VADDPD       Y6, Y2, Y6
 	VDIVPD       Y7, Y3, Y7
 	VDIVPD       Y6, Y2, Y6
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+352(SB), Y8
 	VSUBPD       Y8, Y7, Y9
 	VSUBPD       Y8, Y6, Y8
-	VBROADCASTSD constants<>+1824(SB), Y10
+	VBROADCASTSD constants<>+1840(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSD constants<>+1832(SB), Y12
-	VFMADD213PD  Y12, Y9, Y11
-	VFMADD213PD  Y12, Y8, Y10
-	VBROADCASTSD constants<>+1840(SB), Y12
-	VFMADD213PD  Y12, Y9, Y11
-	VFMADD213PD  Y12, Y8, Y10
 	VBROADCASTSD constants<>+1848(SB), Y12
 	VFMADD213PD  Y12, Y9, Y11
 	VFMADD213PD  Y12, Y8, Y10
@@ -13972,20 +14136,26 @@ l1:
 	VBROADCASTSD constants<>+2000(SB), Y12
 	VFMADD213PD  Y12, Y9, Y11
 	VFMADD213PD  Y12, Y8, Y10
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+2008(SB), Y12
+	VFMADD213PD  Y12, Y9, Y11
+	VFMADD213PD  Y12, Y8, Y10
+	VBROADCASTSD constants<>+2016(SB), Y12
+	VFMADD213PD  Y12, Y9, Y11
+	VFMADD213PD  Y12, Y8, Y10
+	VBROADCASTSD constants<>+352(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
 	VFMADD231PD  Y11, Y7, Y9
 	VFMADD231PD  Y10, Y6, Y8
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+64(SB), Y10
+	VBROADCASTSD constants<>+96(SB), Y10
 	VFMADD231PD  Y10, Y3, Y7
 	VFMADD231PD  Y10, Y2, Y6
 	VDIVPD       Y7, Y9, Y7
 	VDIVPD       Y6, Y8, Y6
-	VBROADCASTSD constants<>+1096(SB), Y8
+	VBROADCASTSD constants<>+1112(SB), Y8
 	VMULPD       Y8, Y3, Y9
 	VMULPD       Y8, Y2, Y8
 	VMULPD       Y3, Y9, Y10
@@ -13994,40 +14164,28 @@ l1:
 	VMOVAPS      Y11, Y13
 	VFMSUB231PD  Y3, Y9, Y12
 	VFMSUB231PD  Y2, Y8, Y13
-	VBROADCASTSD constants<>+216(SB), Y2
+	VBROADCASTSD constants<>+248(SB), Y2
 	VMULPD       Y2, Y10, Y3
 	VMULPD       Y2, Y11, Y2
 	VROUNDPD     $0x08, Y3, Y3
 	VROUNDPD     $0x08, Y2, Y2
 	VMOVAPS      Y10, Y8
 	VMOVAPS      Y11, Y9
-	VBROADCASTSD constants<>+224(SB), Y10
+	VBROADCASTSD constants<>+256(SB), Y10
 	VFNMADD231PD Y10, Y3, Y8
 	VFNMADD231PD Y10, Y2, Y9
 	VMOVAPS      Y8, Y8
 	VMOVAPS      Y9, Y9
-	VBROADCASTSD constants<>+232(SB), Y10
+	VBROADCASTSD constants<>+264(SB), Y10
 	VFNMADD231PD Y10, Y3, Y8
 	VFNMADD231PD Y10, Y2, Y9
 	VADDPD       Y12, Y8, Y8
 	VADDPD       Y13, Y9, Y9
 	VMULPD       Y8, Y8, Y10
 	VMULPD       Y9, Y9, Y11
-	VBROADCASTSD constants<>+240(SB), Y12
+	VBROADCASTSD constants<>+272(SB), Y12
 	VMOVAPS      Y12, Y13
 	VMOVAPS      Y12, Y12
-	VBROADCASTSD constants<>+248(SB), Y14
-	VFMADD213PD  Y14, Y8, Y13
-	VFMADD213PD  Y14, Y9, Y12
-	VBROADCASTSD constants<>+256(SB), Y14
-	VFMADD213PD  Y14, Y8, Y13
-	VFMADD213PD  Y14, Y9, Y12
-	VBROADCASTSD constants<>+264(SB), Y14
-	VFMADD213PD  Y14, Y8, Y13
-	VFMADD213PD  Y14, Y9, Y12
-	VBROADCASTSD constants<>+272(SB), Y14
-	VFMADD213PD  Y14, Y8, Y13
-	VFMADD213PD  Y14, Y9, Y12
 	VBROADCASTSD constants<>+280(SB), Y14
 	VFMADD213PD  Y14, Y8, Y13
 	VFMADD213PD  Y14, Y9, Y12
@@ -14046,6 +14204,18 @@ l1:
 	VBROADCASTSD constants<>+320(SB), Y14
 	VFMADD213PD  Y14, Y8, Y13
 	VFMADD213PD  Y14, Y9, Y12
+	VBROADCASTSD constants<>+328(SB), Y14
+	VFMADD213PD  Y14, Y8, Y13
+	VFMADD213PD  Y14, Y9, Y12
+	VBROADCASTSD constants<>+336(SB), Y14
+	VFMADD213PD  Y14, Y8, Y13
+	VFMADD213PD  Y14, Y9, Y12
+	VBROADCASTSD constants<>+344(SB), Y14
+	VFMADD213PD  Y14, Y8, Y13
+	VFMADD213PD  Y14, Y9, Y12
+	VBROADCASTSD constants<>+352(SB), Y14
+	VFMADD213PD  Y14, Y8, Y13
+	VFMADD213PD  Y14, Y9, Y12
 	VMOVAPS      Y8, Y8
 	VMOVAPS      Y9, Y9
 	VFMADD231PD  Y13, Y10, Y8
@@ -14054,12 +14224,12 @@ l1:
 	VMOVAPS      Y6, Y11
 	VFMADD231PD  Y7, Y8, Y10
 	VFMADD231PD  Y6, Y9, Y11
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y3, Y7
 	VMULPD       Y6, Y2, Y6
 	VROUNDPD     $0x09, Y7, Y7
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y7, Y9
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y9, Y9
@@ -14068,7 +14238,7 @@ l1:
 	VMULPD       Y8, Y11, Y8
 	VSUBPD       Y7, Y3, Y3
 	VSUBPD       Y6, Y2, Y2
-	VBROADCASTSD constants<>+328(SB), Y6
+	VBROADCASTSD constants<>+360(SB), Y6
 	VADDPD       Y6, Y3, Y3
 	VADDPD       Y6, Y2, Y2
 	VPSLLQ       $0x34, Y3, Y3
@@ -14081,7 +14251,7 @@ l1:
 	VBROADCASTSD constants<>+16(SB), Y4
 	VCMPPD       $0x1e, Y4, Y0, Y0
 	VCMPPD       $0x1e, Y4, Y1, Y1
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y4
 	VSUBPD       Y3, Y4, Y5
 	VSUBPD       Y2, Y4, Y4
 	VBLENDVPD    Y0, Y5, Y3, Y0
@@ -14101,21 +14271,17 @@ l3:
 	VMOVUPS      (BX)(AX*8), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+1816(SB), Y2
+	VBROADCASTSD constants<>+1832(SB), Y2
 	VCMPPD       $0x1e, Y2, Y1, Y2
 	VBROADCASTSD constants<>+16(SB), Y3
 	VBLENDVPD    Y2, Y3, Y1, Y1
-	VBROADCASTSD constants<>+1528(SB), Y3
+	VBROADCASTSD constants<>+1544(SB), Y3
 	VADDPD       Y3, Y1, Y3
 	VDIVPD       Y3, Y1, Y3
-	VBROADCASTSD constants<>+320(SB), Y4
+	VBROADCASTSD constants<>+352(SB), Y4
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+1824(SB), Y5
+	VBROADCASTSD constants<>+1840(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+1832(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD constants<>+1840(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+1848(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+1856(SB), Y6
@@ -14156,40 +14322,36 @@ l3:
 	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+2000(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD constants<>+320(SB), Y4
+	VBROADCASTSD constants<>+2008(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+2016(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+352(SB), Y4
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+96(SB), Y5
 	VFMADD231PD  Y5, Y1, Y3
 	VDIVPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+1096(SB), Y4
+	VBROADCASTSD constants<>+1112(SB), Y4
 	VMULPD       Y4, Y1, Y4
 	VMULPD       Y1, Y4, Y5
 	VMOVAPS      Y5, Y6
 	VFMSUB231PD  Y1, Y4, Y6
-	VBROADCASTSD constants<>+216(SB), Y1
+	VBROADCASTSD constants<>+248(SB), Y1
 	VMULPD       Y1, Y5, Y1
 	VROUNDPD     $0x08, Y1, Y1
 	VMOVAPS      Y5, Y4
-	VBROADCASTSD constants<>+224(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VFNMADD231PD Y5, Y1, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+232(SB), Y5
+	VBROADCASTSD constants<>+264(SB), Y5
 	VFNMADD231PD Y5, Y1, Y4
 	VADDPD       Y6, Y4, Y4
 	VMULPD       Y4, Y4, Y5
-	VBROADCASTSD constants<>+240(SB), Y6
+	VBROADCASTSD constants<>+272(SB), Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+248(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VBROADCASTSD constants<>+256(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VBROADCASTSD constants<>+264(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VBROADCASTSD constants<>+272(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
 	VBROADCASTSD constants<>+280(SB), Y7
 	VFMADD213PD  Y7, Y4, Y6
 	VBROADCASTSD constants<>+288(SB), Y7
@@ -14202,19 +14364,27 @@ l3:
 	VFMADD213PD  Y7, Y4, Y6
 	VBROADCASTSD constants<>+320(SB), Y7
 	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+328(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+336(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+344(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+352(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y6, Y5, Y4
 	VMOVAPS      Y3, Y5
 	VFMADD231PD  Y3, Y4, Y5
-	VBROADCASTSD constants<>+320(SB), Y3
+	VBROADCASTSD constants<>+352(SB), Y3
 	VMULPD       Y3, Y1, Y3
 	VROUNDPD     $0x09, Y3, Y3
-	VBROADCASTSD constants<>+328(SB), Y4
+	VBROADCASTSD constants<>+360(SB), Y4
 	VADDPD       Y4, Y3, Y4
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y4, Y5, Y4
 	VSUBPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+328(SB), Y3
+	VBROADCASTSD constants<>+360(SB), Y3
 	VADDPD       Y3, Y1, Y1
 	VPSLLQ       $0x34, Y1, Y1
 	VMULPD       Y1, Y4, Y1
@@ -14222,7 +14392,7 @@ l3:
 	VBLENDVPD    Y2, Y3, Y1, Y1
 	VBROADCASTSD constants<>+16(SB), Y2
 	VCMPPD       $0x1e, Y2, Y0, Y0
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VSUBPD       Y1, Y2, Y2
 	VBLENDVPD    Y0, Y2, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -14252,25 +14422,21 @@ TEXT ·avx2ErfFloat32(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*4), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+2008(SB), Y2
+	VBROADCASTSS constants<>+2024(SB), Y2
 	VMINPS       Y1, Y2, Y2
-	VBROADCASTSS constants<>+1408(SB), Y3
+	VBROADCASTSS constants<>+1424(SB), Y3
 	VCMPPS       $0x1e, Y3, Y2, Y3
 	VBROADCASTSS constants<>+16(SB), Y4
 	VBLENDVPS    Y3, Y4, Y2, Y2
-	VBROADCASTSS constants<>+1416(SB), Y4
+	VBROADCASTSS constants<>+1432(SB), Y4
 	VADDPS       Y4, Y2, Y4
 	VDIVPS       Y4, Y2, Y4
-	VBROADCASTSS constants<>+184(SB), Y5
+	VBROADCASTSS constants<>+216(SB), Y5
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+1424(SB), Y6
+	VBROADCASTSS constants<>+1440(SB), Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+1432(SB), Y7
-	VFMADD213PS  Y7, Y5, Y6
-	VBROADCASTSS constants<>+1440(SB), Y7
-	VFMADD213PS  Y7, Y5, Y6
 	VBROADCASTSS constants<>+1448(SB), Y7
 	VFMADD213PS  Y7, Y5, Y6
 	VBROADCASTSS constants<>+1456(SB), Y7
@@ -14287,71 +14453,71 @@ l1:
 	VFMADD213PS  Y7, Y5, Y6
 	VBROADCASTSS constants<>+1504(SB), Y7
 	VFMADD213PS  Y7, Y5, Y6
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+1512(SB), Y7
+	VFMADD213PS  Y7, Y5, Y6
+	VBROADCASTSS constants<>+1520(SB), Y7
+	VFMADD213PS  Y7, Y5, Y6
+	VBROADCASTSS constants<>+88(SB), Y5
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y6, Y4, Y5
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+456(SB), Y6
+	VBROADCASTSS constants<>+488(SB), Y6
 	VFMADD231PS  Y6, Y2, Y4
 	VDIVPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+1512(SB), Y5
+	VBROADCASTSS constants<>+1528(SB), Y5
 	VMULPS       Y5, Y2, Y5
 	VMULPS       Y2, Y5, Y6
 	VMOVAPS      Y6, Y7
 	VFMSUB231PS  Y2, Y5, Y7
-	VBROADCASTSS constants<>+120(SB), Y2
+	VBROADCASTSS constants<>+152(SB), Y2
 	VMULPS       Y2, Y6, Y2
 	VROUNDPS     $0x08, Y2, Y2
 	VMOVAPS      Y6, Y5
-	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+160(SB), Y6
 	VFNMADD231PS Y6, Y2, Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VFNMADD231PS Y6, Y2, Y5
 	VADDPS       Y7, Y5, Y5
 	VMULPS       Y5, Y5, Y6
-	VBROADCASTSS constants<>+144(SB), Y7
+	VBROADCASTSS constants<>+176(SB), Y7
 	VMOVAPS      Y7, Y7
-	VBROADCASTSS constants<>+152(SB), Y8
-	VFMADD213PS  Y8, Y5, Y7
-	VBROADCASTSS constants<>+160(SB), Y8
-	VFMADD213PS  Y8, Y5, Y7
-	VBROADCASTSS constants<>+168(SB), Y8
-	VFMADD213PS  Y8, Y5, Y7
-	VBROADCASTSS constants<>+176(SB), Y8
-	VFMADD213PS  Y8, Y5, Y7
 	VBROADCASTSS constants<>+184(SB), Y8
+	VFMADD213PS  Y8, Y5, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VFMADD213PS  Y8, Y5, Y7
+	VBROADCASTSS constants<>+200(SB), Y8
+	VFMADD213PS  Y8, Y5, Y7
+	VBROADCASTSS constants<>+208(SB), Y8
+	VFMADD213PS  Y8, Y5, Y7
+	VBROADCASTSS constants<>+216(SB), Y8
 	VFMADD213PS  Y8, Y5, Y7
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y7, Y6, Y5
 	VMOVAPS      Y4, Y6
 	VFMADD231PS  Y4, Y5, Y6
-	VBROADCASTSS constants<>+184(SB), Y4
+	VBROADCASTSS constants<>+216(SB), Y4
 	VMULPS       Y4, Y2, Y4
 	VROUNDPS     $0x09, Y4, Y4
-	VBROADCASTSS constants<>+192(SB), Y5
+	VBROADCASTSS constants<>+224(SB), Y5
 	VADDPS       Y5, Y4, Y5
 	VPSLLD       $0x17, Y5, Y5
 	VMULPS       Y5, Y6, Y5
 	VSUBPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+192(SB), Y4
+	VBROADCASTSS constants<>+224(SB), Y4
 	VADDPS       Y4, Y2, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y5, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VBLENDVPS    Y3, Y4, Y2, Y2
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y3
 	VSUBPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y3
 	VCMPPS       $0x11, Y3, Y1, Y3
 	VMULPS       Y1, Y1, Y4
-	VBROADCASTSS constants<>+2016(SB), Y5
+	VBROADCASTSS constants<>+2032(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+2024(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS constants<>+2032(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
 	VBROADCASTSS constants<>+2040(SB), Y6
 	VFMADD213PS  Y6, Y4, Y5
 	VBROADCASTSS constants<>+2048(SB), Y6
@@ -14360,10 +14526,14 @@ l1:
 	VFMADD213PS  Y6, Y4, Y5
 	VBROADCASTSS constants<>+2064(SB), Y6
 	VFMADD213PS  Y6, Y4, Y5
+	VBROADCASTSS constants<>+2072(SB), Y6
+	VFMADD213PS  Y6, Y4, Y5
+	VBROADCASTSS constants<>+2080(SB), Y6
+	VFMADD213PS  Y6, Y4, Y5
 	VMOVAPS      Y1, Y4
 	VFMADD231PS  Y5, Y1, Y4
 	VBLENDVPS    Y3, Y4, Y2, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
@@ -14395,23 +14565,19 @@ l1:
 	VMOVUPS      (BX)(AX*8), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+2072(SB), Y2
+	VBROADCASTSD constants<>+2088(SB), Y2
 	VMINPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+1520(SB), Y3
+	VBROADCASTSD constants<>+1536(SB), Y3
 	VCMPPD       $0x1e, Y3, Y2, Y3
 	VBROADCASTSD constants<>+16(SB), Y4
 	VBLENDVPD    Y3, Y4, Y2, Y2
-	VBROADCASTSD constants<>+1528(SB), Y4
+	VBROADCASTSD constants<>+1544(SB), Y4
 	VADDPD       Y4, Y2, Y4
 	VDIVPD       Y4, Y2, Y4
-	VBROADCASTSD constants<>+320(SB), Y5
+	VBROADCASTSD constants<>+352(SB), Y5
 	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+1536(SB), Y6
+	VBROADCASTSD constants<>+1552(SB), Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+1544(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
-	VBROADCASTSD constants<>+1552(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD constants<>+1560(SB), Y7
 	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD constants<>+1568(SB), Y7
@@ -14452,40 +14618,36 @@ l1:
 	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD constants<>+1712(SB), Y7
 	VFMADD213PD  Y7, Y5, Y6
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+1720(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+1728(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+96(SB), Y5
 	VMOVAPS      Y5, Y5
 	VFMADD231PD  Y6, Y4, Y5
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+560(SB), Y6
+	VBROADCASTSD constants<>+584(SB), Y6
 	VFMADD231PD  Y6, Y2, Y4
 	VDIVPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+1720(SB), Y5
+	VBROADCASTSD constants<>+1736(SB), Y5
 	VMULPD       Y5, Y2, Y5
 	VMULPD       Y2, Y5, Y6
 	VMOVAPS      Y6, Y7
 	VFMSUB231PD  Y2, Y5, Y7
-	VBROADCASTSD constants<>+216(SB), Y2
+	VBROADCASTSD constants<>+248(SB), Y2
 	VMULPD       Y2, Y6, Y2
 	VROUNDPD     $0x08, Y2, Y2
 	VMOVAPS      Y6, Y5
-	VBROADCASTSD constants<>+224(SB), Y6
+	VBROADCASTSD constants<>+256(SB), Y6
 	VFNMADD231PD Y6, Y2, Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+232(SB), Y6
+	VBROADCASTSD constants<>+264(SB), Y6
 	VFNMADD231PD Y6, Y2, Y5
 	VADDPD       Y7, Y5, Y5
 	VMULPD       Y5, Y5, Y6
-	VBROADCASTSD constants<>+240(SB), Y7
+	VBROADCASTSD constants<>+272(SB), Y7
 	VMOVAPS      Y7, Y7
-	VBROADCASTSD constants<>+248(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+256(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+264(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+272(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
 	VBROADCASTSD constants<>+280(SB), Y8
 	VFMADD213PD  Y8, Y5, Y7
 	VBROADCASTSD constants<>+288(SB), Y8
@@ -14498,35 +14660,39 @@ l1:
 	VFMADD213PD  Y8, Y5, Y7
 	VBROADCASTSD constants<>+320(SB), Y8
 	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+328(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+336(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+344(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+352(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
 	VMOVAPS      Y5, Y5
 	VFMADD231PD  Y7, Y6, Y5
 	VMOVAPS      Y4, Y6
 	VFMADD231PD  Y4, Y5, Y6
-	VBROADCASTSD constants<>+320(SB), Y4
+	VBROADCASTSD constants<>+352(SB), Y4
 	VMULPD       Y4, Y2, Y4
 	VROUNDPD     $0x09, Y4, Y4
-	VBROADCASTSD constants<>+328(SB), Y5
+	VBROADCASTSD constants<>+360(SB), Y5
 	VADDPD       Y5, Y4, Y5
 	VPSLLQ       $0x34, Y5, Y5
 	VMULPD       Y5, Y6, Y5
 	VSUBPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+328(SB), Y4
+	VBROADCASTSD constants<>+360(SB), Y4
 	VADDPD       Y4, Y2, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y5, Y2
 	VBROADCASTSD constants<>+16(SB), Y4
 	VBLENDVPD    Y3, Y4, Y2, Y2
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VSUBPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VCMPPD       $0x11, Y3, Y1, Y3
 	VMULPD       Y1, Y1, Y4
-	VBROADCASTSD constants<>+2080(SB), Y5
+	VBROADCASTSD constants<>+2096(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+2088(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD constants<>+2096(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+2104(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+2112(SB), Y6
@@ -14545,10 +14711,14 @@ l1:
 	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+2168(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+2176(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+2184(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
 	VMOVAPS      Y1, Y4
 	VFMADD231PD  Y5, Y1, Y4
 	VBLENDVPD    Y3, Y4, Y2, Y1
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VXORPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
@@ -14584,9 +14754,9 @@ l1:
 	VBROADCASTSS 4(SI), Y3
 	VBROADCASTSS (DI), Y4
 	VBROADCASTSS 4(DI), Y5
-	VBROADCASTSD constants<>+2176(SB), Y6
+	VBROADCASTSD constants<>+2192(SB), Y6
 	VPMULUDQ     Y6, Y0, Y0
-	VBROADCASTSD constants<>+2184(SB), Y6
+	VBROADCASTSD constants<>+2200(SB), Y6
 	VPMULUDQ     Y6, Y2, Y2
 	VPSRLQ       $0x20, Y2, Y6
 	VXORPS       Y4, Y1, Y1
@@ -14594,13 +14764,13 @@ l1:
 	VPSRLQ       $0x20, Y0, Y6
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y3, Y6, Y3
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2208(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2216(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2176(SB), Y6
+	VBROADCASTSD constants<>+2192(SB), Y6
 	VPMULUDQ     Y6, Y1, Y1
-	VBROADCASTSD constants<>+2184(SB), Y6
+	VBROADCASTSD constants<>+2200(SB), Y6
 	VPMULUDQ     Y6, Y3, Y3
 	VPSRLQ       $0x20, Y3, Y6
 	VXORPS       Y4, Y2, Y2
@@ -14608,13 +14778,13 @@ l1:
 	VPSRLQ       $0x20, Y1, Y6
 	VXORPS       Y5, Y0, Y0
 	VXORPS       Y0, Y6, Y0
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2208(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2216(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2176(SB), Y6
+	VBROADCASTSD constants<>+2192(SB), Y6
 	VPMULUDQ     Y6, Y2, Y2
-	VBROADCASTSD constants<>+2184(SB), Y6
+	VBROADCASTSD constants<>+2200(SB), Y6
 	VPMULUDQ     Y6, Y0, Y0
 	VPSRLQ       $0x20, Y0, Y6
 	VXORPS       Y4, Y3, Y3
@@ -14622,13 +14792,13 @@ l1:
 	VPSRLQ       $0x20, Y2, Y6
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y1, Y6, Y1
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2208(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2216(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2176(SB), Y6
+	VBROADCASTSD constants<>+2192(SB), Y6
 	VPMULUDQ     Y6, Y3, Y3
-	VBROADCASTSD constants<>+2184(SB), Y6
+	VBROADCASTSD constants<>+2200(SB), Y6
 	VPMULUDQ     Y6, Y1, Y1
 	VPSRLQ       $0x20, Y1, Y6
 	VXORPS       Y4, Y0, Y0
@@ -14636,13 +14806,13 @@ l1:
 	VPSRLQ       $0x20, Y3, Y6
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y2, Y6, Y2
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2208(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2216(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2176(SB), Y6
+	VBROADCASTSD constants<>+2192(SB), Y6
 	VPMULUDQ     Y6, Y0, Y0
-	VBROADCASTSD constants<>+2184(SB), Y6
+	VBROADCASTSD constants<>+2200(SB), Y6
 	VPMULUDQ     Y6, Y2, Y2
 	VPSRLQ       $0x20, Y2, Y6
 	VXORPS       Y4, Y1, Y1
@@ -14650,13 +14820,13 @@ l1:
 	VPSRLQ       $0x20, Y0, Y6
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y3, Y6, Y3
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2208(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2216(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2176(SB), Y6
+	VBROADCASTSD constants<>+2192(SB), Y6
 	VPMULUDQ     Y6, Y1, Y1
-	VBROADCASTSD constants<>+2184(SB), Y6
+	VBROADCASTSD constants<>+2200(SB), Y6
 	VPMULUDQ     Y6, Y3, Y3
 	VPSRLQ       $0x20, Y3, Y6
 	VXORPS       Y4, Y2, Y2
@@ -14664,13 +14834,13 @@ l1:
 	VPSRLQ       $0x20, Y1, Y6
 	VXORPS       Y5, Y0, Y0
 	VXORPS       Y0, Y6, Y0
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2208(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2216(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2176(SB), Y6
+	VBROADCASTSD constants<>+2192(SB), Y6
 	VPMULUDQ     Y6, Y2, Y2
-	VBROADCASTSD constants<>+2184(SB), Y6
+	VBROADCASTSD constants<>+2200(SB), Y6
 	VPMULUDQ     Y6, Y0, Y0
 	VPSRLQ       $0x20, Y0, Y6
 	VXORPS       Y4, Y3, Y3
@@ -14678,13 +14848,13 @@ l1:
 	VPSRLQ       $0x20, Y2, Y6
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y1, Y6, Y1
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2208(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2216(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2176(SB), Y6
+	VBROADCASTSD constants<>+2192(SB), Y6
 	VPMULUDQ     Y6, Y3, Y3
-	VBROADCASTSD constants<>+2184(SB), Y6
+	VBROADCASTSD constants<>+2200(SB), Y6
 	VPMULUDQ     Y6, Y1, Y1
 	VPSRLQ       $0x20, Y1, Y6
 	VXORPS       Y4, Y0, Y0
@@ -14692,13 +14862,13 @@ l1:
 	VPSRLQ       $0x20, Y3, Y6
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y2, Y6, Y2
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2208(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2216(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2176(SB), Y6
+	VBROADCASTSD constants<>+2192(SB), Y6
 	VPMULUDQ     Y6, Y0, Y0
-	VBROADCASTSD constants<>+2184(SB), Y6
+	VBROADCASTSD constants<>+2200(SB), Y6
 	VPMULUDQ     Y6, Y2, Y2
 	VPSRLQ       $0x20, Y2, Y6
 	VXORPS       Y4, Y1, Y1
@@ -14706,13 +14876,13 @@ l1:
 	VPSRLQ       $0x20, Y0, Y6
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y3, Y6, Y3
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2208(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2216(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2176(SB), Y6
+	VBROADCASTSD constants<>+2192(SB), Y6
 	VPMULUDQ     Y6, Y1, Y1
-	VBROADCASTSD constants<>+2184(SB), Y6
+	VBROADCASTSD constants<>+2200(SB), Y6
 	VPMULUDQ     Y6, Y3, Y3
 	VPSRLQ       $0x20, Y3, Y6
 	VXORPS       Y4, Y2, Y2
@@ -14720,15 +14890,15 @@ l1:
 	VPSRLQ       $0x20, Y1, Y6
 	VXORPS       Y5, Y0, Y0
 	VXORPS       Y0, Y6, Y0
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2208(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2200(SB), Y4
+	VBROADCASTSD constants<>+2216(SB), Y4
 	VPADDQ       Y4, Y5, Y5
-	VBROADCASTSD constants<>+2208(SB), Y4
+	VBROADCASTSD constants<>+2224(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VPSLLQ       $0x20, Y3, Y3
 	VORPS        Y3, Y2, Y2
-	VBROADCASTSD constants<>+2208(SB), Y3
+	VBROADCASTSD constants<>+2224(SB), Y3
 	VANDPS       Y3, Y0, Y0
 	VPSLLQ       $0x20, Y1, Y1
 	VORPS        Y1, Y0, Y0
@@ -14742,6 +14912,133 @@ l1:
 l2:
 	CMPQ  AX, R8
 	JLE   l1
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx2Broken(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX2
+TEXT ·avx2Broken(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), CX
+	MOVQ a+16(FP), DX
+	MOVQ b+24(FP), BX
+	MOVQ c+32(FP), SI
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+16, R8
+	JMP  l2
+
+l1:
+	VMOVUPS      (DX)(AX*8), Y0
+	VMOVUPS      32(DX)(AX*8), Y1
+	VMOVUPS      64(DX)(AX*8), Y2
+	VMOVUPS      96(DX)(AX*8), Y3
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	VMOVUPS      constants<>+2232(SB), Y5
+	VMOVUPS      constants<>+2264(SB), Y6
+	VMOVUPS      constants<>+2296(SB), Y7
+	VMOVUPS      constants<>+2328(SB), Y8
+	VPADDQ       Y4, Y5, Y5
+	VPADDQ       Y4, Y6, Y6
+	VPADDQ       Y4, Y7, Y7
+	VPADDQ       Y4, Y8, Y4
+	VPSUBQ       Y5, Y0, Y0
+	VPSUBQ       Y6, Y1, Y1
+	VPSUBQ       Y7, Y2, Y2
+	VPSUBQ       Y4, Y3, Y3
+	VBROADCASTSD (DX), Y4
+	VXORPS       Y4, Y0, Y0
+	VXORPS       Y4, Y1, Y1
+	VXORPS       Y4, Y2, Y2
+	VXORPS       Y4, Y3, Y3
+	VMOVUPS      (BX)(AX*8), Y4
+	VMOVUPS      32(BX)(AX*8), Y5
+	VMOVUPS      64(BX)(AX*8), Y6
+	VMOVUPS      96(BX)(AX*8), Y7
+	VBROADCASTSD (BX), Y8
+	VXORPS       Y8, Y4, Y4
+	VXORPS       Y8, Y5, Y5
+	VXORPS       Y8, Y6, Y6
+	VXORPS       Y8, Y7, Y7
+	VORPS        Y4, Y0, Y0
+	VORPS        Y5, Y1, Y1
+	VORPS        Y6, Y2, Y2
+	VORPS        Y7, Y3, Y3
+	VMOVUPS      (SI)(AX*8), Y4
+	VMOVUPS      32(SI)(AX*8), Y5
+	VMOVUPS      64(SI)(AX*8), Y6
+	VMOVUPS      96(SI)(AX*8), Y7
+	VBROADCASTSD (SI), Y8
+	VXORPS       Y8, Y4, Y4
+	VXORPS       Y8, Y5, Y5
+	VXORPS       Y8, Y6, Y6
+	VXORPS       Y8, Y7, Y7
+	VORPS        Y4, Y0, Y0
+	VORPS        Y5, Y1, Y1
+	VORPS        Y6, Y2, Y2
+	VORPS        Y7, Y3, Y3
+	VBROADCASTSD constants<>+16(SB), Y4
+	VPCMPEQQ     Y4, Y0, Y0
+	VPCMPEQQ     Y4, Y1, Y1
+	VPCMPEQQ     Y4, Y2, Y2
+	VPCMPEQQ     Y4, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VXORPS       Y4, Y0, Y0
+	VBROADCASTSD constants<>+8(SB), Y4
+	VXORPS       Y4, Y1, Y1
+	VBROADCASTSD constants<>+8(SB), Y4
+	VXORPS       Y4, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y4
+	VXORPS       Y4, Y3, Y3
+	VMOVMSKPS    Y0, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y1, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y2, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y3, R9
+	ORL          R9, CX
+	ADDQ         $+16, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+3, DI
+	SUBQ $+4, DI
+	JMP  l4
+
+l3:
+	VMOVUPS      (DX)(AX*8), Y0
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	VMOVUPS      constants<>+2232(SB), Y2
+	VPADDQ       Y1, Y2, Y1
+	VPSUBQ       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y1
+	VXORPS       Y1, Y0, Y0
+	VMOVUPS      (BX)(AX*8), Y1
+	VBROADCASTSD (BX), Y2
+	VXORPS       Y2, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VMOVUPS      (SI)(AX*8), Y1
+	VBROADCASTSD (SI), Y2
+	VXORPS       Y2, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VBROADCASTSD constants<>+16(SB), Y1
+	VPCMPEQQ     Y1, Y0, Y0
+	VBROADCASTSD constants<>+8(SB), Y1
+	VXORPS       Y1, Y0, Y0
+	VMOVMSKPS    Y0, R8
+	ORL          R8, CX
+	ADDQ         $+4, AX
+
+l4:
+	CMPQ  AX, DI
+	JLE   l3
 	TESTL CX, CX
 	SETNE ret+40(FP)
 	VZEROUPPER
@@ -14774,7 +15071,7 @@ l1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+2216(SB), Y4
+	VBROADCASTSS constants<>+2488(SB), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -14796,7 +15093,7 @@ l3:
 	VMOVUPS      (BX)(AX*4), Y0
 	VPSRLD       $0x08, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VBROADCASTSS constants<>+2216(SB), Y1
+	VBROADCASTSS constants<>+2488(SB), Y1
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $+8, AX
@@ -14835,81 +15132,81 @@ l1:
 	VSHUFPS      $0xdd, Y3, Y2, Y1
 	VPSRLD       $0x10, Y4, Y2
 	VPSRLD       $0x10, Y5, Y3
-	VBROADCASTSS constants<>+408(SB), Y6
+	VBROADCASTSS constants<>+440(SB), Y6
 	VORPS        Y6, Y2, Y2
 	VORPS        Y6, Y3, Y3
-	VBROADCASTSS constants<>+408(SB), Y6
+	VBROADCASTSS constants<>+440(SB), Y6
 	VSUBPS       Y6, Y2, Y2
 	VSUBPS       Y6, Y3, Y3
-	VBROADCASTSS constants<>+2224(SB), Y6
+	VBROADCASTSS constants<>+2496(SB), Y6
 	VANDPS       Y6, Y4, Y4
 	VANDPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+408(SB), Y6
+	VBROADCASTSS constants<>+440(SB), Y6
 	VORPS        Y6, Y4, Y4
 	VORPS        Y6, Y5, Y5
-	VBROADCASTSS constants<>+408(SB), Y6
+	VBROADCASTSS constants<>+440(SB), Y6
 	VSUBPS       Y6, Y4, Y4
 	VSUBPS       Y6, Y5, Y5
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+2232(SB), Y6
+	VBROADCASTSS constants<>+2504(SB), Y6
 	VFMADD231PS  Y6, Y2, Y4
 	VFMADD231PS  Y6, Y3, Y5
-	VBROADCASTSS constants<>+184(SB), Y2
+	VBROADCASTSS constants<>+216(SB), Y2
 	VADDPS       Y2, Y4, Y3
 	VADDPS       Y2, Y5, Y2
-	VBROADCASTSS constants<>+2240(SB), Y4
+	VBROADCASTSS constants<>+2512(SB), Y4
 	VMULPS       Y4, Y3, Y3
 	VMULPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+400(SB), Y4
+	VBROADCASTSS constants<>+432(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y5
 	VCMPPS       $0x11, Y4, Y2, Y4
-	VBROADCASTSS constants<>+408(SB), Y6
-	VBROADCASTSS constants<>+56(SB), Y7
+	VBROADCASTSS constants<>+440(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y7
 	VBLENDVPS    Y5, Y6, Y7, Y8
 	VBLENDVPS    Y4, Y6, Y7, Y6
 	VMULPS       Y8, Y3, Y3
 	VMULPS       Y6, Y2, Y2
-	VBROADCASTSS constants<>+416(SB), Y6
+	VBROADCASTSS constants<>+448(SB), Y6
 	VPADDD       Y6, Y3, Y3
 	VPADDD       Y6, Y2, Y2
 	VPSRLD       $0x17, Y3, Y6
 	VPSRLD       $0x17, Y2, Y7
-	VBROADCASTSS constants<>+408(SB), Y8
+	VBROADCASTSS constants<>+440(SB), Y8
 	VORPS        Y8, Y6, Y6
 	VORPS        Y8, Y7, Y7
-	VBROADCASTSS constants<>+408(SB), Y8
+	VBROADCASTSS constants<>+440(SB), Y8
 	VSUBPS       Y8, Y6, Y6
 	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+424(SB), Y8
-	VBROADCASTSS constants<>+432(SB), Y9
+	VBROADCASTSS constants<>+456(SB), Y8
+	VBROADCASTSS constants<>+464(SB), Y9
 	VBLENDVPS    Y5, Y8, Y9, Y5
 	VBLENDVPS    Y4, Y8, Y9, Y4
 	VSUBPS       Y5, Y6, Y5
 	VSUBPS       Y4, Y7, Y4
-	VBROADCASTSS constants<>+440(SB), Y6
+	VBROADCASTSS constants<>+472(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VANDPS       Y6, Y2, Y2
-	VBROADCASTSS constants<>+448(SB), Y6
+	VBROADCASTSS constants<>+480(SB), Y6
 	VPADDD       Y6, Y3, Y3
 	VPADDD       Y6, Y2, Y2
-	VBROADCASTSS constants<>+56(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y6
 	VSUBPS       Y6, Y3, Y3
 	VSUBPS       Y6, Y2, Y2
-	VBROADCASTSS constants<>+456(SB), Y6
+	VBROADCASTSS constants<>+488(SB), Y6
 	VADDPS       Y6, Y3, Y7
 	VADDPS       Y6, Y2, Y6
 	VDIVPS       Y7, Y3, Y7
 	VDIVPS       Y6, Y2, Y6
 	VMULPS       Y7, Y7, Y8
 	VMULPS       Y6, Y6, Y9
-	VBROADCASTSS constants<>+464(SB), Y10
+	VBROADCASTSS constants<>+496(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+472(SB), Y12
+	VBROADCASTSS constants<>+504(SB), Y12
 	VFMADD213PS  Y12, Y8, Y11
 	VFMADD213PS  Y12, Y9, Y10
-	VBROADCASTSS constants<>+480(SB), Y12
+	VBROADCASTSS constants<>+512(SB), Y12
 	VFMADD213PS  Y12, Y8, Y11
 	VFMADD213PS  Y12, Y9, Y10
 	VMOVAPS      Y3, Y12
@@ -14922,15 +15219,15 @@ l1:
 	VFNMADD231PS Y13, Y6, Y2
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VFMADD231PS  Y6, Y5, Y3
 	VFMADD231PS  Y6, Y4, Y2
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+160(SB), Y6
 	VFMADD231PS  Y6, Y5, Y3
 	VFMADD231PS  Y6, Y4, Y2
-	VBROADCASTSS constants<>+2248(SB), Y4
+	VBROADCASTSS constants<>+2520(SB), Y4
 	VMULPS       Y4, Y3, Y3
 	VMULPS       Y4, Y2, Y2
 	VSQRTPS      Y3, Y3
@@ -14939,57 +15236,57 @@ l1:
 	VPSRLD       $0x08, Y1, Y1
 	VCVTDQ2PS    Y0, Y0
 	VCVTDQ2PS    Y1, Y1
-	VBROADCASTSS constants<>+2216(SB), Y4
+	VBROADCASTSS constants<>+2488(SB), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+1416(SB), Y4
+	VBROADCASTSS constants<>+1432(SB), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VROUNDPS     $0x08, Y0, Y4
 	VROUNDPS     $0x08, Y1, Y5
 	VSUBPS       Y4, Y0, Y0
 	VSUBPS       Y5, Y1, Y1
-	VBROADCASTSS constants<>+856(SB), Y6
+	VBROADCASTSS constants<>+872(SB), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y0, Y0, Y6
 	VMULPS       Y1, Y1, Y7
 	VMULPS       Y6, Y0, Y8
 	VMULPS       Y7, Y1, Y9
-	VBROADCASTSS constants<>+888(SB), Y10
+	VBROADCASTSS constants<>+904(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+896(SB), Y12
-	VFMADD213PS  Y12, Y6, Y11
-	VFMADD213PS  Y12, Y7, Y10
-	VBROADCASTSS constants<>+904(SB), Y12
-	VFMADD213PS  Y12, Y6, Y11
-	VFMADD213PS  Y12, Y7, Y10
 	VBROADCASTSS constants<>+912(SB), Y12
+	VFMADD213PS  Y12, Y6, Y11
+	VFMADD213PS  Y12, Y7, Y10
+	VBROADCASTSS constants<>+920(SB), Y12
+	VFMADD213PS  Y12, Y6, Y11
+	VFMADD213PS  Y12, Y7, Y10
+	VBROADCASTSS constants<>+928(SB), Y12
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y10
 	VMOVAPS      Y0, Y0
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y11, Y8, Y0
 	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS constants<>+920(SB), Y8
+	VBROADCASTSS constants<>+936(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+928(SB), Y10
-	VFMADD213PS  Y10, Y6, Y9
-	VFMADD213PS  Y10, Y7, Y8
-	VBROADCASTSS constants<>+936(SB), Y10
-	VFMADD213PS  Y10, Y6, Y9
-	VFMADD213PS  Y10, Y7, Y8
 	VBROADCASTSS constants<>+944(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VFMADD213PS  Y10, Y7, Y8
-	VBROADCASTSS constants<>+56(SB), Y10
+	VBROADCASTSS constants<>+952(SB), Y10
+	VFMADD213PS  Y10, Y6, Y9
+	VFMADD213PS  Y10, Y7, Y8
+	VBROADCASTSS constants<>+960(SB), Y10
+	VFMADD213PS  Y10, Y6, Y9
+	VFMADD213PS  Y10, Y7, Y8
+	VBROADCASTSS constants<>+88(SB), Y10
 	VMOVAPS      Y10, Y11
 	VMOVAPS      Y10, Y10
 	VFMADD231PS  Y9, Y6, Y11
 	VFMADD231PS  Y8, Y7, Y10
-	VBROADCASTSS constants<>+1112(SB), Y6
+	VBROADCASTSS constants<>+1128(SB), Y6
 	VADDPS       Y6, Y4, Y7
 	VADDPS       Y6, Y5, Y6
 	VPSLLD       $0x1f, Y7, Y8
@@ -15001,14 +15298,14 @@ l1:
 	VBLENDVPS    Y9, Y10, Y1, Y9
 	VPSLLD       $0x1e, Y7, Y7
 	VPSLLD       $0x1e, Y6, Y6
-	VBROADCASTSS constants<>+24(SB), Y12
+	VBROADCASTSS constants<>+72(SB), Y12
 	VANDPS       Y12, Y7, Y7
 	VANDPS       Y12, Y6, Y6
 	VXORPS       Y7, Y8, Y7
 	VXORPS       Y6, Y9, Y6
 	VMULPS       Y7, Y3, Y7
 	VMULPS       Y6, Y2, Y6
-	VBROADCASTSS constants<>+952(SB), Y8
+	VBROADCASTSS constants<>+968(SB), Y8
 	VADDPS       Y8, Y4, Y4
 	VADDPS       Y8, Y5, Y5
 	VPSLLD       $0x1f, Y4, Y8
@@ -15020,7 +15317,7 @@ l1:
 	VBLENDVPS    Y9, Y10, Y1, Y1
 	VPSLLD       $0x1e, Y4, Y4
 	VPSLLD       $0x1e, Y5, Y5
-	VBROADCASTSS constants<>+24(SB), Y8
+	VBROADCASTSS constants<>+72(SB), Y8
 	VANDPS       Y8, Y4, Y4
 	VANDPS       Y8, Y5, Y5
 	VXORPS       Y4, Y0, Y0
@@ -15052,121 +15349,121 @@ l3:
 	VSHUFPS      $0x88, Y1, Y0, Y2
 	VSHUFPS      $0xdd, Y1, Y0, Y0
 	VPSRLD       $0x10, Y2, Y1
-	VBROADCASTSS constants<>+408(SB), Y3
+	VBROADCASTSS constants<>+440(SB), Y3
 	VORPS        Y3, Y1, Y1
-	VBROADCASTSS constants<>+408(SB), Y3
+	VBROADCASTSS constants<>+440(SB), Y3
 	VSUBPS       Y3, Y1, Y1
-	VBROADCASTSS constants<>+2224(SB), Y3
+	VBROADCASTSS constants<>+2496(SB), Y3
 	VANDPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+408(SB), Y3
+	VBROADCASTSS constants<>+440(SB), Y3
 	VORPS        Y3, Y2, Y2
-	VBROADCASTSS constants<>+408(SB), Y3
+	VBROADCASTSS constants<>+440(SB), Y3
 	VSUBPS       Y3, Y2, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+2232(SB), Y3
+	VBROADCASTSS constants<>+2504(SB), Y3
 	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS constants<>+184(SB), Y1
+	VBROADCASTSS constants<>+216(SB), Y1
 	VADDPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+2240(SB), Y2
+	VBROADCASTSS constants<>+2512(SB), Y2
 	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+400(SB), Y2
+	VBROADCASTSS constants<>+432(SB), Y2
 	VCMPPS       $0x11, Y2, Y1, Y2
-	VBROADCASTSS constants<>+408(SB), Y3
-	VBROADCASTSS constants<>+56(SB), Y4
+	VBROADCASTSS constants<>+440(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y4
 	VBLENDVPS    Y2, Y3, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VBROADCASTSS constants<>+416(SB), Y3
-	VPADDD       Y3, Y1, Y1
-	VPSRLD       $0x17, Y1, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VORPS        Y4, Y3, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+424(SB), Y4
-	VBROADCASTSS constants<>+432(SB), Y5
-	VBLENDVPS    Y2, Y4, Y5, Y2
-	VSUBPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+440(SB), Y3
-	VANDPS       Y3, Y1, Y1
 	VBROADCASTSS constants<>+448(SB), Y3
 	VPADDD       Y3, Y1, Y1
-	VBROADCASTSS constants<>+56(SB), Y3
+	VPSRLD       $0x17, Y1, Y3
+	VBROADCASTSS constants<>+440(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSS constants<>+440(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+456(SB), Y4
+	VBROADCASTSS constants<>+464(SB), Y5
+	VBLENDVPS    Y2, Y4, Y5, Y2
+	VSUBPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+472(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+480(SB), Y3
+	VPADDD       Y3, Y1, Y1
+	VBROADCASTSS constants<>+88(SB), Y3
 	VSUBPS       Y3, Y1, Y1
-	VBROADCASTSS constants<>+456(SB), Y3
+	VBROADCASTSS constants<>+488(SB), Y3
 	VADDPS       Y3, Y1, Y3
 	VDIVPS       Y3, Y1, Y3
 	VMULPS       Y3, Y3, Y4
-	VBROADCASTSS constants<>+464(SB), Y5
+	VBROADCASTSS constants<>+496(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+472(SB), Y6
+	VBROADCASTSS constants<>+504(SB), Y6
 	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS constants<>+480(SB), Y6
+	VBROADCASTSS constants<>+512(SB), Y6
 	VFMADD213PS  Y6, Y4, Y5
 	VMOVAPS      Y1, Y6
 	VFNMADD231PS Y5, Y4, Y6
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y6, Y3, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+136(SB), Y3
+	VBROADCASTSS constants<>+168(SB), Y3
 	VFMADD231PS  Y3, Y2, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSS constants<>+128(SB), Y3
+	VBROADCASTSS constants<>+160(SB), Y3
 	VFMADD231PS  Y3, Y2, Y1
-	VBROADCASTSS constants<>+2248(SB), Y2
+	VBROADCASTSS constants<>+2520(SB), Y2
 	VMULPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
 	VPSRLD       $0x08, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VBROADCASTSS constants<>+2216(SB), Y2
+	VBROADCASTSS constants<>+2488(SB), Y2
 	VMULPS       Y2, Y0, Y0
-	VBROADCASTSS constants<>+1416(SB), Y2
+	VBROADCASTSS constants<>+1432(SB), Y2
 	VMULPS       Y2, Y0, Y0
 	VROUNDPS     $0x08, Y0, Y2
 	VSUBPS       Y2, Y0, Y0
-	VBROADCASTSS constants<>+856(SB), Y3
+	VBROADCASTSS constants<>+872(SB), Y3
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y0, Y0, Y3
 	VMULPS       Y3, Y0, Y4
-	VBROADCASTSS constants<>+888(SB), Y5
+	VBROADCASTSS constants<>+904(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+896(SB), Y6
-	VFMADD213PS  Y6, Y3, Y5
-	VBROADCASTSS constants<>+904(SB), Y6
-	VFMADD213PS  Y6, Y3, Y5
 	VBROADCASTSS constants<>+912(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VBROADCASTSS constants<>+920(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VBROADCASTSS constants<>+928(SB), Y6
 	VFMADD213PS  Y6, Y3, Y5
 	VMOVAPS      Y0, Y0
 	VFMADD231PS  Y5, Y4, Y0
-	VBROADCASTSS constants<>+920(SB), Y4
+	VBROADCASTSS constants<>+936(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+928(SB), Y5
-	VFMADD213PS  Y5, Y3, Y4
-	VBROADCASTSS constants<>+936(SB), Y5
-	VFMADD213PS  Y5, Y3, Y4
 	VBROADCASTSS constants<>+944(SB), Y5
 	VFMADD213PS  Y5, Y3, Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+952(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VBROADCASTSS constants<>+960(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y4, Y3, Y5
-	VBROADCASTSS constants<>+1112(SB), Y3
+	VBROADCASTSS constants<>+1128(SB), Y3
 	VADDPS       Y3, Y2, Y3
 	VPSLLD       $0x1f, Y3, Y4
 	VBROADCASTSS constants<>+16(SB), Y6
 	VPCMPGTD     Y4, Y6, Y4
 	VBLENDVPS    Y4, Y5, Y0, Y4
 	VPSLLD       $0x1e, Y3, Y3
-	VBROADCASTSS constants<>+24(SB), Y6
+	VBROADCASTSS constants<>+72(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VXORPS       Y3, Y4, Y3
 	VMULPS       Y3, Y1, Y3
-	VBROADCASTSS constants<>+952(SB), Y4
+	VBROADCASTSS constants<>+968(SB), Y4
 	VADDPS       Y4, Y2, Y2
 	VPSLLD       $0x1f, Y2, Y4
 	VBROADCASTSS constants<>+16(SB), Y6
 	VPCMPGTD     Y4, Y6, Y4
 	VBLENDVPS    Y4, Y5, Y0, Y0
 	VPSLLD       $0x1e, Y2, Y2
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+72(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VXORPS       Y2, Y0, Y0
 	VMULPS       Y0, Y1, Y0
@@ -15204,17 +15501,17 @@ l1:
 	VMOVUPS      32(BX)(AX*8), Y1
 	VMOVUPS      64(BX)(AX*8), Y2
 	VMOVUPS      96(BX)(AX*8), Y3
-	VBROADCASTSD constants<>+2208(SB), Y4
+	VBROADCASTSD constants<>+2224(SB), Y4
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y6
 	VANDPS       Y4, Y2, Y7
 	VANDPS       Y4, Y3, Y4
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y8
 	VORPS        Y8, Y5, Y5
 	VORPS        Y8, Y6, Y6
 	VORPS        Y8, Y7, Y7
 	VORPS        Y8, Y4, Y4
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y8
 	VSUBPD       Y8, Y5, Y5
 	VSUBPD       Y8, Y6, Y6
 	VSUBPD       Y8, Y7, Y7
@@ -15223,17 +15520,17 @@ l1:
 	VPSRLQ       $0x2b, Y1, Y1
 	VPSRLQ       $0x2b, Y2, Y2
 	VPSRLQ       $0x2b, Y3, Y3
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y8
 	VORPS        Y8, Y0, Y0
 	VORPS        Y8, Y1, Y1
 	VORPS        Y8, Y2, Y2
 	VORPS        Y8, Y3, Y3
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y8
 	VSUBPD       Y8, Y0, Y0
 	VSUBPD       Y8, Y1, Y1
 	VSUBPD       Y8, Y2, Y2
 	VSUBPD       Y8, Y3, Y3
-	VBROADCASTSD constants<>+2256(SB), Y8
+	VBROADCASTSD constants<>+2528(SB), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
 	VMULPD       Y8, Y2, Y2
@@ -15242,7 +15539,7 @@ l1:
 	VMOVAPS      Y1, Y1
 	VMOVAPS      Y2, Y2
 	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+2264(SB), Y8
+	VBROADCASTSD constants<>+2536(SB), Y8
 	VFMADD231PD  Y8, Y5, Y0
 	VFMADD231PD  Y8, Y6, Y1
 	VFMADD231PD  Y8, Y7, Y2
@@ -15262,21 +15559,21 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+2208(SB), Y1
+	VBROADCASTSD constants<>+2224(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+512(SB), Y2
+	VBROADCASTSD constants<>+536(SB), Y2
 	VORPS        Y2, Y1, Y1
-	VBROADCASTSD constants<>+512(SB), Y2
+	VBROADCASTSD constants<>+536(SB), Y2
 	VSUBPD       Y2, Y1, Y1
 	VPSRLQ       $0x2b, Y0, Y0
-	VBROADCASTSD constants<>+512(SB), Y2
+	VBROADCASTSD constants<>+536(SB), Y2
 	VORPS        Y2, Y0, Y0
-	VBROADCASTSD constants<>+512(SB), Y2
+	VBROADCASTSD constants<>+536(SB), Y2
 	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+2256(SB), Y2
+	VBROADCASTSD constants<>+2528(SB), Y2
 	VMULPD       Y2, Y0, Y0
 	VMOVAPS      Y0, Y0
-	VBROADCASTSD constants<>+2264(SB), Y2
+	VBROADCASTSD constants<>+2536(SB), Y2
 	VFMADD231PD  Y2, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
 	ADDQ         $+4, AX
@@ -15309,122 +15606,118 @@ l1:
 	VMOVUPS      32(DI)(AX*8), Y1
 	VUNPCKLPD    Y1, Y0, Y2
 	VUNPCKHPD    Y1, Y0, Y0
-	VBROADCASTSD constants<>+2208(SB), Y1
+	VBROADCASTSD constants<>+2224(SB), Y1
 	VANDPS       Y1, Y2, Y1
-	VBROADCASTSD constants<>+512(SB), Y3
+	VBROADCASTSD constants<>+536(SB), Y3
 	VORPS        Y3, Y1, Y1
-	VBROADCASTSD constants<>+512(SB), Y3
+	VBROADCASTSD constants<>+536(SB), Y3
 	VSUBPD       Y3, Y1, Y1
 	VPSRLQ       $0x2b, Y2, Y2
-	VBROADCASTSD constants<>+512(SB), Y3
+	VBROADCASTSD constants<>+536(SB), Y3
 	VORPS        Y3, Y2, Y2
-	VBROADCASTSD constants<>+512(SB), Y3
+	VBROADCASTSD constants<>+536(SB), Y3
 	VSUBPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+2256(SB), Y3
+	VBROADCASTSD constants<>+2528(SB), Y3
 	VMULPD       Y3, Y2, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+2264(SB), Y3
+	VBROADCASTSD constants<>+2536(SB), Y3
 	VFMADD231PD  Y3, Y1, Y2
-	VBROADCASTSD constants<>+2256(SB), Y1
+	VBROADCASTSD constants<>+2528(SB), Y1
 	VADDPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+504(SB), Y2
+	VBROADCASTSD constants<>+528(SB), Y2
 	VCMPPD       $0x11, Y2, Y1, Y2
-	VBROADCASTSD constants<>+512(SB), Y3
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+536(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y4
 	VBLENDVPD    Y2, Y3, Y4, Y3
 	VMULPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+520(SB), Y3
+	VBROADCASTSD constants<>+544(SB), Y3
 	VPADDQ       Y3, Y1, Y1
 	VPSRLQ       $0x34, Y1, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
+	VBROADCASTSD constants<>+536(SB), Y4
 	VORPS        Y4, Y3, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
+	VBROADCASTSD constants<>+536(SB), Y4
 	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+528(SB), Y4
-	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+552(SB), Y4
+	VBROADCASTSD constants<>+560(SB), Y5
 	VBLENDVPD    Y2, Y4, Y5, Y2
 	VSUBPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+544(SB), Y3
+	VBROADCASTSD constants<>+568(SB), Y3
 	VANDPS       Y3, Y1, Y1
-	VBROADCASTSD constants<>+552(SB), Y3
+	VBROADCASTSD constants<>+576(SB), Y3
 	VPADDQ       Y3, Y1, Y1
-	VBROADCASTSD constants<>+64(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y3
 	VSUBPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+560(SB), Y3
+	VBROADCASTSD constants<>+584(SB), Y3
 	VADDPD       Y3, Y1, Y3
 	VDIVPD       Y3, Y1, Y3
 	VMULPD       Y3, Y3, Y4
-	VBROADCASTSD constants<>+568(SB), Y5
+	VBROADCASTSD constants<>+592(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+576(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD constants<>+584(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD constants<>+592(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+600(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+608(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
 	VBROADCASTSD constants<>+616(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+624(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+632(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+640(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
 	VMOVAPS      Y1, Y6
 	VFNMADD231PD Y5, Y4, Y6
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y6, Y3, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSD constants<>+232(SB), Y3
+	VBROADCASTSD constants<>+264(SB), Y3
 	VFMADD231PD  Y3, Y2, Y1
 	VMOVAPS      Y1, Y1
-	VBROADCASTSD constants<>+224(SB), Y3
+	VBROADCASTSD constants<>+256(SB), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	VBROADCASTSD constants<>+2272(SB), Y2
+	VBROADCASTSD constants<>+2544(SB), Y2
 	VMULPD       Y2, Y1, Y1
 	VSQRTPD      Y1, Y1
-	VBROADCASTSD constants<>+2208(SB), Y2
+	VBROADCASTSD constants<>+2224(SB), Y2
 	VANDPS       Y2, Y0, Y2
-	VBROADCASTSD constants<>+512(SB), Y3
+	VBROADCASTSD constants<>+536(SB), Y3
 	VORPS        Y3, Y2, Y2
-	VBROADCASTSD constants<>+512(SB), Y3
+	VBROADCASTSD constants<>+536(SB), Y3
 	VSUBPD       Y3, Y2, Y2
 	VPSRLQ       $0x2b, Y0, Y0
-	VBROADCASTSD constants<>+512(SB), Y3
+	VBROADCASTSD constants<>+536(SB), Y3
 	VORPS        Y3, Y0, Y0
-	VBROADCASTSD constants<>+512(SB), Y3
+	VBROADCASTSD constants<>+536(SB), Y3
 	VSUBPD       Y3, Y0, Y0
-	VBROADCASTSD constants<>+2256(SB), Y3
+	VBROADCASTSD constants<>+2528(SB), Y3
 	VMULPD       Y3, Y0, Y0
 	VMOVAPS      Y0, Y0
-	VBROADCASTSD constants<>+2264(SB), Y3
+	VBROADCASTSD constants<>+2536(SB), Y3
 	VFMADD231PD  Y3, Y2, Y0
-	VBROADCASTSD constants<>+1528(SB), Y2
+	VBROADCASTSD constants<>+1544(SB), Y2
 	VMULPD       Y2, Y0, Y0
 	VROUNDPD     $0x08, Y0, Y2
 	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+968(SB), Y3
+	VBROADCASTSD constants<>+984(SB), Y3
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y0, Y0, Y3
 	VMULPD       Y3, Y0, Y4
-	VBROADCASTSD constants<>+1000(SB), Y5
+	VBROADCASTSD constants<>+1016(SB), Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+1008(SB), Y6
-	VFMADD213PD  Y6, Y3, Y5
-	VBROADCASTSD constants<>+1016(SB), Y6
-	VFMADD213PD  Y6, Y3, Y5
 	VBROADCASTSD constants<>+1024(SB), Y6
 	VFMADD213PD  Y6, Y3, Y5
 	VBROADCASTSD constants<>+1032(SB), Y6
 	VFMADD213PD  Y6, Y3, Y5
 	VBROADCASTSD constants<>+1040(SB), Y6
 	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+1048(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+1056(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
 	VMOVAPS      Y0, Y0
 	VFMADD231PD  Y5, Y4, Y0
-	VBROADCASTSD constants<>+1048(SB), Y4
+	VBROADCASTSD constants<>+1064(SB), Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+1056(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1064(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+1072(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+1080(SB), Y5
@@ -15433,28 +15726,32 @@ l1:
 	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+1096(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+1104(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1112(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+96(SB), Y5
 	VMOVAPS      Y5, Y5
 	VFMADD231PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+1120(SB), Y3
+	VBROADCASTSD constants<>+1136(SB), Y3
 	VADDPD       Y3, Y2, Y3
 	VPSLLQ       $0x3f, Y3, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VPCMPGTQ     Y4, Y6, Y4
 	VBLENDVPD    Y4, Y5, Y0, Y4
 	VPSLLQ       $0x3e, Y3, Y3
-	VBROADCASTSD constants<>+32(SB), Y6
+	VBROADCASTSD constants<>+80(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VXORPS       Y3, Y4, Y3
 	VMULPD       Y3, Y1, Y3
-	VBROADCASTSD constants<>+1104(SB), Y4
+	VBROADCASTSD constants<>+1120(SB), Y4
 	VADDPD       Y4, Y2, Y2
 	VPSLLQ       $0x3f, Y2, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VPCMPGTQ     Y4, Y6, Y4
 	VBLENDVPD    Y4, Y5, Y0, Y0
 	VPSLLQ       $0x3e, Y2, Y2
-	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VXORPS       Y2, Y0, Y0
 	VMULPD       Y0, Y1, Y0
@@ -15481,7 +15778,7 @@ TEXT ·avx2FoldAddInt64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -15598,7 +15895,7 @@ TEXT ·avx2FoldMulInt64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -15608,7 +15905,7 @@ TEXT ·avx2FoldMulInt64(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), SI
 
 l1:
-	VBROADCASTSD constants<>+96(SB), Y2
+	VBROADCASTSD constants<>+128(SB), Y2
 	VMOVAPS      Y2, Y3
 	VMOVAPS      Y2, Y2
 	XORQ         BX, BX
@@ -15797,7 +16094,7 @@ l6:
 	JGE          l7
 	VMASKMOVPS   (CX)(BX*1), Y0, Y4
 	VMASKMOVPS   32(CX)(BX*1), Y1, Y5
-	VBROADCASTSD constants<>+96(SB), Y6
+	VBROADCASTSD constants<>+128(SB), Y6
 	VBLENDVPD    Y0, Y4, Y6, Y4
 	VBLENDVPD    Y1, Y5, Y6, Y5
 	VPSRLQ       $0x20, Y3, Y6
@@ -15862,7 +16159,7 @@ TEXT ·avx2FoldMaximumInt64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -15872,7 +16169,7 @@ TEXT ·avx2FoldMaximumInt64(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), SI
 
 l1:
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VMOVAPS      Y2, Y3
 	VMOVAPS      Y2, Y2
 	XORQ         BX, BX
@@ -15965,7 +16262,7 @@ l6:
 	JGE          l7
 	VMASKMOVPS   (CX)(BX*1), Y0, Y4
 	VMASKMOVPS   32(CX)(BX*1), Y1, Y5
-	VBROADCASTSD constants<>+32(SB), Y6
+	VBROADCASTSD constants<>+80(SB), Y6
 	VBLENDVPD    Y0, Y4, Y6, Y4
 	VBLENDVPD    Y1, Y5, Y6, Y5
 	VPCMPGTQ     Y4, Y3, Y6
@@ -16000,7 +16297,7 @@ TEXT ·avx2FoldMinimumInt64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16138,7 +16435,7 @@ TEXT ·avx2FoldAddFloat32(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16148,7 +16445,7 @@ TEXT ·avx2FoldAddFloat32(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), SI
 
 l1:
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VMOVAPS      Y2, Y3
 	VMOVAPS      Y2, Y2
 	XORQ         BX, BX
@@ -16225,7 +16522,7 @@ l6:
 	JGE          l7
 	VMASKMOVPS   (CX)(BX*1), Y0, Y4
 	VMASKMOVPS   32(CX)(BX*1), Y1, Y5
-	VBROADCASTSS constants<>+24(SB), Y6
+	VBROADCASTSS constants<>+72(SB), Y6
 	VBLENDVPS    Y0, Y4, Y6, Y4
 	VBLENDVPS    Y1, Y5, Y6, Y5
 	VADDPS       Y4, Y3, Y3
@@ -16257,7 +16554,7 @@ TEXT ·avx2FoldMulFloat32(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16267,7 +16564,7 @@ TEXT ·avx2FoldMulFloat32(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), SI
 
 l1:
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VMOVAPS      Y2, Y3
 	VMOVAPS      Y2, Y2
 	XORQ         BX, BX
@@ -16344,7 +16641,7 @@ l6:
 	JGE          l7
 	VMASKMOVPS   (CX)(BX*1), Y0, Y4
 	VMASKMOVPS   32(CX)(BX*1), Y1, Y5
-	VBROADCASTSS constants<>+56(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y6
 	VBLENDVPS    Y0, Y4, Y6, Y4
 	VBLENDVPS    Y1, Y5, Y6, Y5
 	VMULPS       Y4, Y3, Y3
@@ -16376,7 +16673,7 @@ TEXT ·avx2FoldMaximumFloat32(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16386,7 +16683,7 @@ TEXT ·avx2FoldMaximumFloat32(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), SI
 
 l1:
-	VBROADCASTSS constants<>+496(SB), Y2
+	VBROADCASTSS constants<>+520(SB), Y2
 	VMOVAPS      Y2, Y3
 	VMOVAPS      Y2, Y2
 	XORQ         BX, BX
@@ -16535,7 +16832,7 @@ l6:
 	JGE          l7
 	VMASKMOVPS   (CX)(BX*1), Y0, Y4
 	VMASKMOVPS   32(CX)(BX*1), Y1, Y5
-	VBROADCASTSS constants<>+496(SB), Y6
+	VBROADCASTSS constants<>+520(SB), Y6
 	VBLENDVPS    Y0, Y4, Y6, Y4
 	VBLENDVPS    Y1, Y5, Y6, Y5
 	VCMPPS       $0x03, Y4, Y3, Y6
@@ -16596,7 +16893,7 @@ TEXT ·avx2FoldMinimumFloat32(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16606,7 +16903,7 @@ TEXT ·avx2FoldMinimumFloat32(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), SI
 
 l1:
-	VBROADCASTSS constants<>+488(SB), Y2
+	VBROADCASTSS constants<>+32(SB), Y2
 	VMOVAPS      Y2, Y3
 	VMOVAPS      Y2, Y2
 	XORQ         BX, BX
@@ -16715,7 +17012,7 @@ l6:
 	JGE          l7
 	VMASKMOVPS   (CX)(BX*1), Y0, Y4
 	VMASKMOVPS   32(CX)(BX*1), Y1, Y5
-	VBROADCASTSS constants<>+488(SB), Y6
+	VBROADCASTSS constants<>+32(SB), Y6
 	VBLENDVPS    Y0, Y4, Y6, Y4
 	VBLENDVPS    Y1, Y5, Y6, Y5
 	VMINPS       Y3, Y4, Y6
@@ -16759,7 +17056,7 @@ TEXT ·avx2FoldAddFloat64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16769,7 +17066,7 @@ TEXT ·avx2FoldAddFloat64(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), SI
 
 l1:
-	VBROADCASTSD constants<>+32(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y2
 	VMOVAPS      Y2, Y3
 	VMOVAPS      Y2, Y2
 	XORQ         BX, BX
@@ -16846,7 +17143,7 @@ l6:
 	JGE          l7
 	VMASKMOVPS   (CX)(BX*1), Y0, Y4
 	VMASKMOVPS   32(CX)(BX*1), Y1, Y5
-	VBROADCASTSD constants<>+32(SB), Y6
+	VBROADCASTSD constants<>+80(SB), Y6
 	VBLENDVPD    Y0, Y4, Y6, Y4
 	VBLENDVPD    Y1, Y5, Y6, Y5
 	VADDPD       Y4, Y3, Y3
@@ -16876,7 +17173,7 @@ TEXT ·avx2FoldMulFloat64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16886,7 +17183,7 @@ TEXT ·avx2FoldMulFloat64(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), SI
 
 l1:
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VMOVAPS      Y2, Y3
 	VMOVAPS      Y2, Y2
 	XORQ         BX, BX
@@ -16963,7 +17260,7 @@ l6:
 	JGE          l7
 	VMASKMOVPS   (CX)(BX*1), Y0, Y4
 	VMASKMOVPS   32(CX)(BX*1), Y1, Y5
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VBLENDVPD    Y0, Y4, Y6, Y4
 	VBLENDVPD    Y1, Y5, Y6, Y5
 	VMULPD       Y4, Y3, Y3
@@ -16993,7 +17290,7 @@ TEXT ·avx2FoldMaximumFloat64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -17003,7 +17300,7 @@ TEXT ·avx2FoldMaximumFloat64(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), SI
 
 l1:
-	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y2
 	VMOVAPS      Y2, Y3
 	VMOVAPS      Y2, Y2
 	XORQ         BX, BX
@@ -17152,7 +17449,7 @@ l6:
 	JGE          l7
 	VMASKMOVPS   (CX)(BX*1), Y0, Y4
 	VMASKMOVPS   32(CX)(BX*1), Y1, Y5
-	VBROADCASTSD constants<>+632(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y6
 	VBLENDVPD    Y0, Y4, Y6, Y4
 	VBLENDVPD    Y1, Y5, Y6, Y5
 	VCMPPD       $0x03, Y4, Y3, Y6
@@ -17206,7 +17503,7 @@ TEXT ·avx2FoldMinimumFloat64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -17216,7 +17513,7 @@ TEXT ·avx2FoldMinimumFloat64(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), SI
 
 l1:
-	VBROADCASTSD constants<>+624(SB), Y2
+	VBROADCASTSD constants<>+56(SB), Y2
 	VMOVAPS      Y2, Y3
 	VMOVAPS      Y2, Y2
 	XORQ         BX, BX
@@ -17325,7 +17622,7 @@ l6:
 	JGE          l7
 	VMASKMOVPS   (CX)(BX*1), Y0, Y4
 	VMASKMOVPS   32(CX)(BX*1), Y1, Y5
-	VBROADCASTSD constants<>+624(SB), Y6
+	VBROADCASTSD constants<>+56(SB), Y6
 	VBLENDVPD    Y0, Y4, Y6, Y4
 	VBLENDVPD    Y1, Y5, Y6, Y5
 	VMINPD       Y3, Y4, Y6
@@ -17366,7 +17663,7 @@ TEXT ·avx2DotFloat32(SB), NOSPLIT, $0-48
 	MOVQ         bytes+32(FP), BX
 	MOVQ         BX, SI
 	ANDQ         $+63, SI
-	LEAQ         constants<>+2344(SB), DI
+	LEAQ         constants<>+2616(SB), DI
 	SUBQ         SI, DI
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
@@ -17489,7 +17786,7 @@ TEXT ·avx2DotFloat64(SB), NOSPLIT, $0-48
 	MOVQ         bytes+32(FP), BX
 	MOVQ         BX, SI
 	ANDQ         $+63, SI
-	LEAQ         constants<>+2344(SB), DI
+	LEAQ         constants<>+2616(SB), DI
 	SUBQ         SI, DI
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
@@ -17615,9 +17912,9 @@ TEXT ·avx2RowExpFloat32(SB), NOSPLIT, $0-80
 
 l1:
 	VBROADCASTSS (SI), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+488(SB), Y2
+	VBROADCASTSS constants<>+32(SB), Y2
 	VCMPPS       $0x00, Y2, Y1, Y1
 	VBROADCASTSS constants<>+16(SB), Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
@@ -17635,47 +17932,47 @@ l2:
 	VMOVUPS      (DX)(AX*1), Y4
 	VSUBPS       Y0, Y4, Y4
 	VMULPS       Y1, Y4, Y4
-	VBROADCASTSS constants<>+104(SB), Y5
+	VBROADCASTSS constants<>+136(SB), Y5
 	VCMPPS       $0x11, Y5, Y4, Y5
-	VBROADCASTSS constants<>+112(SB), Y6
+	VBROADCASTSS constants<>+144(SB), Y6
 	VMINPS       Y4, Y6, Y4
 	VBROADCASTSS constants<>+16(SB), Y6
 	VBLENDVPS    Y5, Y6, Y4, Y4
-	VBROADCASTSS constants<>+120(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y6
 	VMULPS       Y6, Y4, Y6
 	VROUNDPS     $0x08, Y6, Y6
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+128(SB), Y7
+	VBROADCASTSS constants<>+160(SB), Y7
 	VFNMADD231PS Y7, Y6, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+168(SB), Y7
 	VFNMADD231PS Y7, Y6, Y4
 	VMULPS       Y4, Y4, Y7
-	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+176(SB), Y8
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+152(SB), Y9
-	VFMADD213PS  Y9, Y4, Y8
-	VBROADCASTSS constants<>+160(SB), Y9
-	VFMADD213PS  Y9, Y4, Y8
-	VBROADCASTSS constants<>+168(SB), Y9
-	VFMADD213PS  Y9, Y4, Y8
-	VBROADCASTSS constants<>+176(SB), Y9
-	VFMADD213PS  Y9, Y4, Y8
 	VBROADCASTSS constants<>+184(SB), Y9
+	VFMADD213PS  Y9, Y4, Y8
+	VBROADCASTSS constants<>+192(SB), Y9
+	VFMADD213PS  Y9, Y4, Y8
+	VBROADCASTSS constants<>+200(SB), Y9
+	VFMADD213PS  Y9, Y4, Y8
+	VBROADCASTSS constants<>+208(SB), Y9
+	VFMADD213PS  Y9, Y4, Y8
+	VBROADCASTSS constants<>+216(SB), Y9
 	VFMADD213PS  Y9, Y4, Y8
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y8, Y7, Y4
-	VBROADCASTSS constants<>+56(SB), Y7
+	VBROADCASTSS constants<>+88(SB), Y7
 	VADDPS       Y7, Y4, Y4
-	VBROADCASTSS constants<>+184(SB), Y7
+	VBROADCASTSS constants<>+216(SB), Y7
 	VMULPS       Y7, Y6, Y7
 	VROUNDPS     $0x09, Y7, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+224(SB), Y8
 	VADDPS       Y8, Y7, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y4, Y4
 	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
+	VBROADCASTSS constants<>+224(SB), Y7
 	VADDPS       Y7, Y6, Y6
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y6, Y4, Y4
@@ -17685,47 +17982,47 @@ l2:
 	VMOVUPS      32(DX)(AX*1), Y5
 	VSUBPS       Y0, Y5, Y5
 	VMULPS       Y1, Y5, Y5
-	VBROADCASTSS constants<>+104(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VCMPPS       $0x11, Y6, Y5, Y6
-	VBROADCASTSS constants<>+112(SB), Y7
+	VBROADCASTSS constants<>+144(SB), Y7
 	VMINPS       Y5, Y7, Y5
 	VBROADCASTSS constants<>+16(SB), Y7
 	VBLENDVPS    Y6, Y7, Y5, Y5
-	VBROADCASTSS constants<>+120(SB), Y7
+	VBROADCASTSS constants<>+152(SB), Y7
 	VMULPS       Y7, Y5, Y7
 	VROUNDPS     $0x08, Y7, Y7
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+128(SB), Y8
+	VBROADCASTSS constants<>+160(SB), Y8
 	VFNMADD231PS Y8, Y7, Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VFNMADD231PS Y8, Y7, Y5
 	VMULPS       Y5, Y5, Y8
-	VBROADCASTSS constants<>+144(SB), Y9
+	VBROADCASTSS constants<>+176(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
-	VBROADCASTSS constants<>+160(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
-	VBROADCASTSS constants<>+168(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
-	VBROADCASTSS constants<>+176(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
 	VBROADCASTSS constants<>+184(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+192(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+200(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+208(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+216(SB), Y10
 	VFMADD213PS  Y10, Y5, Y9
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y9, Y8, Y5
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+88(SB), Y8
 	VADDPS       Y8, Y5, Y5
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+216(SB), Y8
 	VMULPS       Y8, Y7, Y8
 	VROUNDPS     $0x09, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y9
 	VADDPS       Y9, Y8, Y9
 	VPSLLD       $0x17, Y9, Y9
 	VMULPS       Y9, Y5, Y5
 	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+224(SB), Y8
 	VADDPS       Y8, Y7, Y7
 	VPSLLD       $0x17, Y7, Y7
 	VMULPS       Y7, Y5, Y5
@@ -17735,47 +18032,47 @@ l2:
 	VMOVUPS      64(DX)(AX*1), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMULPS       Y1, Y6, Y6
-	VBROADCASTSS constants<>+104(SB), Y7
+	VBROADCASTSS constants<>+136(SB), Y7
 	VCMPPS       $0x11, Y7, Y6, Y7
-	VBROADCASTSS constants<>+112(SB), Y8
+	VBROADCASTSS constants<>+144(SB), Y8
 	VMINPS       Y6, Y8, Y6
 	VBROADCASTSS constants<>+16(SB), Y8
 	VBLENDVPS    Y7, Y8, Y6, Y6
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VMULPS       Y8, Y6, Y8
 	VROUNDPS     $0x08, Y8, Y8
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+128(SB), Y9
+	VBROADCASTSS constants<>+160(SB), Y9
 	VFNMADD231PS Y9, Y8, Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+136(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y9
 	VFNMADD231PS Y9, Y8, Y6
 	VMULPS       Y6, Y6, Y9
-	VBROADCASTSS constants<>+144(SB), Y10
+	VBROADCASTSS constants<>+176(SB), Y10
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+160(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+168(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+176(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
 	VBROADCASTSS constants<>+184(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+192(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+200(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+208(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+216(SB), Y11
 	VFMADD213PS  Y11, Y6, Y10
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y10, Y9, Y6
-	VBROADCASTSS constants<>+56(SB), Y9
+	VBROADCASTSS constants<>+88(SB), Y9
 	VADDPS       Y9, Y6, Y6
-	VBROADCASTSS constants<>+184(SB), Y9
+	VBROADCASTSS constants<>+216(SB), Y9
 	VMULPS       Y9, Y8, Y9
 	VROUNDPS     $0x09, Y9, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y6, Y6
 	VSUBPS       Y9, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y9
 	VADDPS       Y9, Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y6, Y6
@@ -17786,47 +18083,47 @@ l2:
 	VMOVUPS      96(DX)(AX*1), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMULPS       Y1, Y6, Y6
-	VBROADCASTSS constants<>+104(SB), Y7
+	VBROADCASTSS constants<>+136(SB), Y7
 	VCMPPS       $0x11, Y7, Y6, Y7
-	VBROADCASTSS constants<>+112(SB), Y8
+	VBROADCASTSS constants<>+144(SB), Y8
 	VMINPS       Y6, Y8, Y6
 	VBROADCASTSS constants<>+16(SB), Y8
 	VBLENDVPS    Y7, Y8, Y6, Y6
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VMULPS       Y8, Y6, Y8
 	VROUNDPS     $0x08, Y8, Y8
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+128(SB), Y9
+	VBROADCASTSS constants<>+160(SB), Y9
 	VFNMADD231PS Y9, Y8, Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+136(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y9
 	VFNMADD231PS Y9, Y8, Y6
 	VMULPS       Y6, Y6, Y9
-	VBROADCASTSS constants<>+144(SB), Y10
+	VBROADCASTSS constants<>+176(SB), Y10
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+160(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+168(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+176(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
 	VBROADCASTSS constants<>+184(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+192(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+200(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+208(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+216(SB), Y11
 	VFMADD213PS  Y11, Y6, Y10
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y10, Y9, Y6
-	VBROADCASTSS constants<>+56(SB), Y9
+	VBROADCASTSS constants<>+88(SB), Y9
 	VADDPS       Y9, Y6, Y6
-	VBROADCASTSS constants<>+184(SB), Y9
+	VBROADCASTSS constants<>+216(SB), Y9
 	VMULPS       Y9, Y8, Y9
 	VROUNDPS     $0x09, Y9, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y6, Y6
 	VSUBPS       Y9, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y9
 	VADDPS       Y9, Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y6, Y6
@@ -17837,47 +18134,47 @@ l2:
 	VMOVUPS      128(DX)(AX*1), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMULPS       Y1, Y6, Y6
-	VBROADCASTSS constants<>+104(SB), Y7
+	VBROADCASTSS constants<>+136(SB), Y7
 	VCMPPS       $0x11, Y7, Y6, Y7
-	VBROADCASTSS constants<>+112(SB), Y8
+	VBROADCASTSS constants<>+144(SB), Y8
 	VMINPS       Y6, Y8, Y6
 	VBROADCASTSS constants<>+16(SB), Y8
 	VBLENDVPS    Y7, Y8, Y6, Y6
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VMULPS       Y8, Y6, Y8
 	VROUNDPS     $0x08, Y8, Y8
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+128(SB), Y9
+	VBROADCASTSS constants<>+160(SB), Y9
 	VFNMADD231PS Y9, Y8, Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+136(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y9
 	VFNMADD231PS Y9, Y8, Y6
 	VMULPS       Y6, Y6, Y9
-	VBROADCASTSS constants<>+144(SB), Y10
+	VBROADCASTSS constants<>+176(SB), Y10
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+160(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+168(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+176(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
 	VBROADCASTSS constants<>+184(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+192(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+200(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+208(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+216(SB), Y11
 	VFMADD213PS  Y11, Y6, Y10
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y10, Y9, Y6
-	VBROADCASTSS constants<>+56(SB), Y9
+	VBROADCASTSS constants<>+88(SB), Y9
 	VADDPS       Y9, Y6, Y6
-	VBROADCASTSS constants<>+184(SB), Y9
+	VBROADCASTSS constants<>+216(SB), Y9
 	VMULPS       Y9, Y8, Y9
 	VROUNDPS     $0x09, Y9, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y6, Y6
 	VSUBPS       Y9, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y9
 	VADDPS       Y9, Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y6, Y6
@@ -17888,47 +18185,47 @@ l2:
 	VMOVUPS      160(DX)(AX*1), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMULPS       Y1, Y6, Y6
-	VBROADCASTSS constants<>+104(SB), Y7
+	VBROADCASTSS constants<>+136(SB), Y7
 	VCMPPS       $0x11, Y7, Y6, Y7
-	VBROADCASTSS constants<>+112(SB), Y8
+	VBROADCASTSS constants<>+144(SB), Y8
 	VMINPS       Y6, Y8, Y6
 	VBROADCASTSS constants<>+16(SB), Y8
 	VBLENDVPS    Y7, Y8, Y6, Y6
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VMULPS       Y8, Y6, Y8
 	VROUNDPS     $0x08, Y8, Y8
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+128(SB), Y9
+	VBROADCASTSS constants<>+160(SB), Y9
 	VFNMADD231PS Y9, Y8, Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+136(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y9
 	VFNMADD231PS Y9, Y8, Y6
 	VMULPS       Y6, Y6, Y9
-	VBROADCASTSS constants<>+144(SB), Y10
+	VBROADCASTSS constants<>+176(SB), Y10
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+160(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+168(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+176(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
 	VBROADCASTSS constants<>+184(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+192(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+200(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+208(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+216(SB), Y11
 	VFMADD213PS  Y11, Y6, Y10
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y10, Y9, Y6
-	VBROADCASTSS constants<>+56(SB), Y9
+	VBROADCASTSS constants<>+88(SB), Y9
 	VADDPS       Y9, Y6, Y6
-	VBROADCASTSS constants<>+184(SB), Y9
+	VBROADCASTSS constants<>+216(SB), Y9
 	VMULPS       Y9, Y8, Y9
 	VROUNDPS     $0x09, Y9, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y6, Y6
 	VSUBPS       Y9, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y9
 	VADDPS       Y9, Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y6, Y6
@@ -17939,47 +18236,47 @@ l2:
 	VMOVUPS      192(DX)(AX*1), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMULPS       Y1, Y6, Y6
-	VBROADCASTSS constants<>+104(SB), Y7
+	VBROADCASTSS constants<>+136(SB), Y7
 	VCMPPS       $0x11, Y7, Y6, Y7
-	VBROADCASTSS constants<>+112(SB), Y8
+	VBROADCASTSS constants<>+144(SB), Y8
 	VMINPS       Y6, Y8, Y6
 	VBROADCASTSS constants<>+16(SB), Y8
 	VBLENDVPS    Y7, Y8, Y6, Y6
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VMULPS       Y8, Y6, Y8
 	VROUNDPS     $0x08, Y8, Y8
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+128(SB), Y9
+	VBROADCASTSS constants<>+160(SB), Y9
 	VFNMADD231PS Y9, Y8, Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+136(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y9
 	VFNMADD231PS Y9, Y8, Y6
 	VMULPS       Y6, Y6, Y9
-	VBROADCASTSS constants<>+144(SB), Y10
+	VBROADCASTSS constants<>+176(SB), Y10
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+160(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+168(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+176(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
 	VBROADCASTSS constants<>+184(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+192(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+200(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+208(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+216(SB), Y11
 	VFMADD213PS  Y11, Y6, Y10
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y10, Y9, Y6
-	VBROADCASTSS constants<>+56(SB), Y9
+	VBROADCASTSS constants<>+88(SB), Y9
 	VADDPS       Y9, Y6, Y6
-	VBROADCASTSS constants<>+184(SB), Y9
+	VBROADCASTSS constants<>+216(SB), Y9
 	VMULPS       Y9, Y8, Y9
 	VROUNDPS     $0x09, Y9, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y6, Y6
 	VSUBPS       Y9, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y9
 	VADDPS       Y9, Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y6, Y6
@@ -17990,47 +18287,47 @@ l2:
 	VMOVUPS      224(DX)(AX*1), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMULPS       Y1, Y6, Y6
-	VBROADCASTSS constants<>+104(SB), Y7
+	VBROADCASTSS constants<>+136(SB), Y7
 	VCMPPS       $0x11, Y7, Y6, Y7
-	VBROADCASTSS constants<>+112(SB), Y8
+	VBROADCASTSS constants<>+144(SB), Y8
 	VMINPS       Y6, Y8, Y6
 	VBROADCASTSS constants<>+16(SB), Y8
 	VBLENDVPS    Y7, Y8, Y6, Y6
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VMULPS       Y8, Y6, Y8
 	VROUNDPS     $0x08, Y8, Y8
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+128(SB), Y9
+	VBROADCASTSS constants<>+160(SB), Y9
 	VFNMADD231PS Y9, Y8, Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+136(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y9
 	VFNMADD231PS Y9, Y8, Y6
 	VMULPS       Y6, Y6, Y9
-	VBROADCASTSS constants<>+144(SB), Y10
+	VBROADCASTSS constants<>+176(SB), Y10
 	VMOVAPS      Y10, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+160(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+168(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
-	VBROADCASTSS constants<>+176(SB), Y11
-	VFMADD213PS  Y11, Y6, Y10
 	VBROADCASTSS constants<>+184(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+192(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+200(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+208(SB), Y11
+	VFMADD213PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+216(SB), Y11
 	VFMADD213PS  Y11, Y6, Y10
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y10, Y9, Y6
-	VBROADCASTSS constants<>+56(SB), Y9
+	VBROADCASTSS constants<>+88(SB), Y9
 	VADDPS       Y9, Y6, Y6
-	VBROADCASTSS constants<>+184(SB), Y9
+	VBROADCASTSS constants<>+216(SB), Y9
 	VMULPS       Y9, Y8, Y9
 	VROUNDPS     $0x09, Y9, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y6, Y6
 	VSUBPS       Y9, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y9
 	VADDPS       Y9, Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y6, Y6
@@ -18055,47 +18352,47 @@ l4:
 	VMOVUPS      (DX)(AX*1), Y4
 	VSUBPS       Y0, Y4, Y4
 	VMULPS       Y1, Y4, Y4
-	VBROADCASTSS constants<>+104(SB), Y5
+	VBROADCASTSS constants<>+136(SB), Y5
 	VCMPPS       $0x11, Y5, Y4, Y5
-	VBROADCASTSS constants<>+112(SB), Y6
+	VBROADCASTSS constants<>+144(SB), Y6
 	VMINPS       Y4, Y6, Y4
 	VBROADCASTSS constants<>+16(SB), Y6
 	VBLENDVPS    Y5, Y6, Y4, Y4
-	VBROADCASTSS constants<>+120(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y6
 	VMULPS       Y6, Y4, Y6
 	VROUNDPS     $0x08, Y6, Y6
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+128(SB), Y7
+	VBROADCASTSS constants<>+160(SB), Y7
 	VFNMADD231PS Y7, Y6, Y4
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+168(SB), Y7
 	VFNMADD231PS Y7, Y6, Y4
 	VMULPS       Y4, Y4, Y7
-	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+176(SB), Y8
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+152(SB), Y9
-	VFMADD213PS  Y9, Y4, Y8
-	VBROADCASTSS constants<>+160(SB), Y9
-	VFMADD213PS  Y9, Y4, Y8
-	VBROADCASTSS constants<>+168(SB), Y9
-	VFMADD213PS  Y9, Y4, Y8
-	VBROADCASTSS constants<>+176(SB), Y9
-	VFMADD213PS  Y9, Y4, Y8
 	VBROADCASTSS constants<>+184(SB), Y9
+	VFMADD213PS  Y9, Y4, Y8
+	VBROADCASTSS constants<>+192(SB), Y9
+	VFMADD213PS  Y9, Y4, Y8
+	VBROADCASTSS constants<>+200(SB), Y9
+	VFMADD213PS  Y9, Y4, Y8
+	VBROADCASTSS constants<>+208(SB), Y9
+	VFMADD213PS  Y9, Y4, Y8
+	VBROADCASTSS constants<>+216(SB), Y9
 	VFMADD213PS  Y9, Y4, Y8
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y8, Y7, Y4
-	VBROADCASTSS constants<>+56(SB), Y7
+	VBROADCASTSS constants<>+88(SB), Y7
 	VADDPS       Y7, Y4, Y4
-	VBROADCASTSS constants<>+184(SB), Y7
+	VBROADCASTSS constants<>+216(SB), Y7
 	VMULPS       Y7, Y6, Y7
 	VROUNDPS     $0x09, Y7, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+224(SB), Y8
 	VADDPS       Y8, Y7, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y4, Y4
 	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
+	VBROADCASTSS constants<>+224(SB), Y7
 	VADDPS       Y7, Y6, Y6
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y6, Y4, Y4
@@ -18105,47 +18402,47 @@ l4:
 	VMOVUPS      32(DX)(AX*1), Y5
 	VSUBPS       Y0, Y5, Y5
 	VMULPS       Y1, Y5, Y5
-	VBROADCASTSS constants<>+104(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VCMPPS       $0x11, Y6, Y5, Y6
-	VBROADCASTSS constants<>+112(SB), Y7
+	VBROADCASTSS constants<>+144(SB), Y7
 	VMINPS       Y5, Y7, Y5
 	VBROADCASTSS constants<>+16(SB), Y7
 	VBLENDVPS    Y6, Y7, Y5, Y5
-	VBROADCASTSS constants<>+120(SB), Y7
+	VBROADCASTSS constants<>+152(SB), Y7
 	VMULPS       Y7, Y5, Y7
 	VROUNDPS     $0x08, Y7, Y7
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+128(SB), Y8
+	VBROADCASTSS constants<>+160(SB), Y8
 	VFNMADD231PS Y8, Y7, Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VFNMADD231PS Y8, Y7, Y5
 	VMULPS       Y5, Y5, Y8
-	VBROADCASTSS constants<>+144(SB), Y9
+	VBROADCASTSS constants<>+176(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
-	VBROADCASTSS constants<>+160(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
-	VBROADCASTSS constants<>+168(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
-	VBROADCASTSS constants<>+176(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
 	VBROADCASTSS constants<>+184(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+192(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+200(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+208(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+216(SB), Y10
 	VFMADD213PS  Y10, Y5, Y9
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y9, Y8, Y5
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+88(SB), Y8
 	VADDPS       Y8, Y5, Y5
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+216(SB), Y8
 	VMULPS       Y8, Y7, Y8
 	VROUNDPS     $0x09, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y9
 	VADDPS       Y9, Y8, Y9
 	VPSLLD       $0x17, Y9, Y9
 	VMULPS       Y9, Y5, Y5
 	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+224(SB), Y8
 	VADDPS       Y8, Y7, Y7
 	VPSLLD       $0x17, Y7, Y7
 	VMULPS       Y7, Y5, Y5
@@ -18169,7 +18466,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSS constants<>+16(SB), Y5
@@ -18177,47 +18474,47 @@ l5:
 	VMASKMOVPS   (DX)(AX*1), Y4, Y5
 	VSUBPS       Y0, Y5, Y5
 	VMULPS       Y1, Y5, Y5
-	VBROADCASTSS constants<>+104(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VCMPPS       $0x11, Y6, Y5, Y6
-	VBROADCASTSS constants<>+112(SB), Y7
+	VBROADCASTSS constants<>+144(SB), Y7
 	VMINPS       Y5, Y7, Y5
 	VBROADCASTSS constants<>+16(SB), Y7
 	VBLENDVPS    Y6, Y7, Y5, Y5
-	VBROADCASTSS constants<>+120(SB), Y7
+	VBROADCASTSS constants<>+152(SB), Y7
 	VMULPS       Y7, Y5, Y7
 	VROUNDPS     $0x08, Y7, Y7
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+128(SB), Y8
+	VBROADCASTSS constants<>+160(SB), Y8
 	VFNMADD231PS Y8, Y7, Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VFNMADD231PS Y8, Y7, Y5
 	VMULPS       Y5, Y5, Y8
-	VBROADCASTSS constants<>+144(SB), Y9
+	VBROADCASTSS constants<>+176(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
-	VBROADCASTSS constants<>+160(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
-	VBROADCASTSS constants<>+168(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
-	VBROADCASTSS constants<>+176(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
 	VBROADCASTSS constants<>+184(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+192(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+200(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+208(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+216(SB), Y10
 	VFMADD213PS  Y10, Y5, Y9
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y9, Y8, Y5
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+88(SB), Y8
 	VADDPS       Y8, Y5, Y5
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+216(SB), Y8
 	VMULPS       Y8, Y7, Y8
 	VROUNDPS     $0x09, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y9
 	VADDPS       Y9, Y8, Y9
 	VPSLLD       $0x17, Y9, Y9
 	VMULPS       Y9, Y5, Y5
 	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+224(SB), Y8
 	VADDPS       Y8, Y7, Y7
 	VPSLLD       $0x17, Y7, Y7
 	VMULPS       Y7, Y5, Y5
@@ -18236,7 +18533,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSS constants<>+16(SB), Y5
@@ -18244,47 +18541,47 @@ l7:
 	VMASKMOVPS   32(DX)(AX*1), Y4, Y5
 	VSUBPS       Y0, Y5, Y0
 	VMULPS       Y1, Y0, Y0
-	VBROADCASTSS constants<>+104(SB), Y1
+	VBROADCASTSS constants<>+136(SB), Y1
 	VCMPPS       $0x11, Y1, Y0, Y1
-	VBROADCASTSS constants<>+112(SB), Y5
+	VBROADCASTSS constants<>+144(SB), Y5
 	VMINPS       Y0, Y5, Y0
 	VBROADCASTSS constants<>+16(SB), Y5
 	VBLENDVPS    Y1, Y5, Y0, Y0
-	VBROADCASTSS constants<>+120(SB), Y5
+	VBROADCASTSS constants<>+152(SB), Y5
 	VMULPS       Y5, Y0, Y5
 	VROUNDPS     $0x08, Y5, Y5
 	VMOVAPS      Y0, Y0
-	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+160(SB), Y6
 	VFNMADD231PS Y6, Y5, Y0
 	VMOVAPS      Y0, Y0
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VFNMADD231PS Y6, Y5, Y0
 	VMULPS       Y0, Y0, Y6
-	VBROADCASTSS constants<>+144(SB), Y7
+	VBROADCASTSS constants<>+176(SB), Y7
 	VMOVAPS      Y7, Y7
-	VBROADCASTSS constants<>+152(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VBROADCASTSS constants<>+160(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VBROADCASTSS constants<>+168(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VBROADCASTSS constants<>+176(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
 	VBROADCASTSS constants<>+184(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VBROADCASTSS constants<>+200(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VBROADCASTSS constants<>+208(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VBROADCASTSS constants<>+216(SB), Y8
 	VFMADD213PS  Y8, Y0, Y7
 	VMOVAPS      Y0, Y0
 	VFMADD231PS  Y7, Y6, Y0
-	VBROADCASTSS constants<>+56(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y6
 	VADDPS       Y6, Y0, Y0
-	VBROADCASTSS constants<>+184(SB), Y6
+	VBROADCASTSS constants<>+216(SB), Y6
 	VMULPS       Y6, Y5, Y6
 	VROUNDPS     $0x09, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
+	VBROADCASTSS constants<>+224(SB), Y7
 	VADDPS       Y7, Y6, Y7
 	VPSLLD       $0x17, Y7, Y7
 	VMULPS       Y7, Y0, Y0
 	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+224(SB), Y6
 	VADDPS       Y6, Y5, Y5
 	VPSLLD       $0x17, Y5, Y5
 	VMULPS       Y5, Y0, Y0
@@ -18331,7 +18628,7 @@ l1:
 	VBROADCASTSD (SI), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+624(SB), Y2
+	VBROADCASTSD constants<>+56(SB), Y2
 	VCMPPD       $0x00, Y2, Y1, Y1
 	VBROADCASTSD constants<>+16(SB), Y2
 	VBLENDVPD    Y1, Y2, Y0, Y0
@@ -18349,40 +18646,32 @@ l2:
 	VMOVUPS      (DX)(AX*1), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y1, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y4, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y4
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y4, Y8
 	VSUBPD       Y8, Y4, Y4
 	VADDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -18395,20 +18684,28 @@ l2:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y4, Y6
 	VMOVAPS      Y6, Y4
 	VFMADD231PD  Y11, Y10, Y4
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y4, Y4
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y4, Y4
@@ -18418,40 +18715,32 @@ l2:
 	VMOVUPS      32(DX)(AX*1), Y5
 	VSUBPD       Y0, Y5, Y5
 	VMULPD       Y1, Y5, Y5
-	VBROADCASTSD constants<>+200(SB), Y6
+	VBROADCASTSD constants<>+232(SB), Y6
 	VCMPPD       $0x11, Y6, Y5, Y6
-	VBROADCASTSD constants<>+208(SB), Y7
+	VBROADCASTSD constants<>+240(SB), Y7
 	VMINPD       Y5, Y7, Y5
 	VBROADCASTSD constants<>+16(SB), Y7
 	VBLENDVPD    Y6, Y7, Y5, Y5
 	VBROADCASTSD constants<>+16(SB), Y7
-	VBROADCASTSD constants<>+216(SB), Y8
+	VBROADCASTSD constants<>+248(SB), Y8
 	VMULPD       Y8, Y5, Y8
 	VROUNDPD     $0x08, Y8, Y8
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+224(SB), Y9
+	VBROADCASTSD constants<>+256(SB), Y9
 	VFNMADD231PD Y9, Y8, Y5
 	VMOVAPS      Y7, Y7
-	VBROADCASTSD constants<>+232(SB), Y9
+	VBROADCASTSD constants<>+264(SB), Y9
 	VFNMADD231PD Y9, Y8, Y7
 	VADDPD       Y7, Y5, Y9
 	VSUBPD       Y9, Y5, Y5
 	VADDPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+64(SB), Y7
+	VBROADCASTSD constants<>+96(SB), Y7
 	VADDPD       Y9, Y7, Y10
 	VSUBPD       Y10, Y7, Y7
 	VADDPD       Y9, Y7, Y7
 	VMULPD       Y9, Y9, Y11
-	VBROADCASTSD constants<>+240(SB), Y12
+	VBROADCASTSD constants<>+272(SB), Y12
 	VMOVAPS      Y12, Y12
-	VBROADCASTSD constants<>+248(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VBROADCASTSD constants<>+256(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VBROADCASTSD constants<>+264(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VBROADCASTSD constants<>+272(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
 	VBROADCASTSD constants<>+280(SB), Y13
 	VFMADD213PD  Y13, Y9, Y12
 	VBROADCASTSD constants<>+288(SB), Y13
@@ -18464,20 +18753,28 @@ l2:
 	VFMADD213PD  Y13, Y9, Y12
 	VBROADCASTSD constants<>+320(SB), Y13
 	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+328(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+336(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+344(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+352(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
 	VMOVAPS      Y7, Y7
 	VFMADD231PD  Y10, Y5, Y7
 	VMOVAPS      Y7, Y5
 	VFMADD231PD  Y12, Y11, Y5
 	VADDPD       Y10, Y5, Y5
-	VBROADCASTSD constants<>+320(SB), Y7
+	VBROADCASTSD constants<>+352(SB), Y7
 	VMULPD       Y7, Y8, Y7
 	VROUNDPD     $0x09, Y7, Y7
-	VBROADCASTSD constants<>+328(SB), Y9
+	VBROADCASTSD constants<>+360(SB), Y9
 	VADDPD       Y9, Y7, Y9
 	VPSLLQ       $0x34, Y9, Y9
 	VMULPD       Y9, Y5, Y5
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y7, Y7
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y5, Y5
@@ -18487,40 +18784,32 @@ l2:
 	VMOVUPS      64(DX)(AX*1), Y6
 	VSUBPD       Y0, Y6, Y6
 	VMULPD       Y1, Y6, Y6
-	VBROADCASTSD constants<>+200(SB), Y7
+	VBROADCASTSD constants<>+232(SB), Y7
 	VCMPPD       $0x11, Y7, Y6, Y7
-	VBROADCASTSD constants<>+208(SB), Y8
+	VBROADCASTSD constants<>+240(SB), Y8
 	VMINPD       Y6, Y8, Y6
 	VBROADCASTSD constants<>+16(SB), Y8
 	VBLENDVPD    Y7, Y8, Y6, Y6
 	VBROADCASTSD constants<>+16(SB), Y8
-	VBROADCASTSD constants<>+216(SB), Y9
+	VBROADCASTSD constants<>+248(SB), Y9
 	VMULPD       Y9, Y6, Y9
 	VROUNDPD     $0x08, Y9, Y9
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+224(SB), Y10
+	VBROADCASTSD constants<>+256(SB), Y10
 	VFNMADD231PD Y10, Y9, Y6
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+232(SB), Y10
+	VBROADCASTSD constants<>+264(SB), Y10
 	VFNMADD231PD Y10, Y9, Y8
 	VADDPD       Y8, Y6, Y10
 	VSUBPD       Y10, Y6, Y6
 	VADDPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+64(SB), Y8
+	VBROADCASTSD constants<>+96(SB), Y8
 	VADDPD       Y10, Y8, Y11
 	VSUBPD       Y11, Y8, Y8
 	VADDPD       Y10, Y8, Y8
 	VMULPD       Y10, Y10, Y12
-	VBROADCASTSD constants<>+240(SB), Y13
+	VBROADCASTSD constants<>+272(SB), Y13
 	VMOVAPS      Y13, Y13
-	VBROADCASTSD constants<>+248(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+256(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+264(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+272(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+280(SB), Y14
 	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+288(SB), Y14
@@ -18533,20 +18822,28 @@ l2:
 	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+320(SB), Y14
 	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+328(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+336(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+344(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+352(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
 	VMOVAPS      Y8, Y8
 	VFMADD231PD  Y11, Y6, Y8
 	VMOVAPS      Y8, Y6
 	VFMADD231PD  Y13, Y12, Y6
 	VADDPD       Y11, Y6, Y6
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+352(SB), Y8
 	VMULPD       Y8, Y9, Y8
 	VROUNDPD     $0x09, Y8, Y8
-	VBROADCASTSD constants<>+328(SB), Y10
+	VBROADCASTSD constants<>+360(SB), Y10
 	VADDPD       Y10, Y8, Y10
 	VPSLLQ       $0x34, Y10, Y10
 	VMULPD       Y10, Y6, Y6
 	VSUBPD       Y8, Y9, Y8
-	VBROADCASTSD constants<>+328(SB), Y9
+	VBROADCASTSD constants<>+360(SB), Y9
 	VADDPD       Y9, Y8, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y6, Y6
@@ -18557,40 +18854,32 @@ l2:
 	VMOVUPS      96(DX)(AX*1), Y6
 	VSUBPD       Y0, Y6, Y6
 	VMULPD       Y1, Y6, Y6
-	VBROADCASTSD constants<>+200(SB), Y7
+	VBROADCASTSD constants<>+232(SB), Y7
 	VCMPPD       $0x11, Y7, Y6, Y7
-	VBROADCASTSD constants<>+208(SB), Y8
+	VBROADCASTSD constants<>+240(SB), Y8
 	VMINPD       Y6, Y8, Y6
 	VBROADCASTSD constants<>+16(SB), Y8
 	VBLENDVPD    Y7, Y8, Y6, Y6
 	VBROADCASTSD constants<>+16(SB), Y8
-	VBROADCASTSD constants<>+216(SB), Y9
+	VBROADCASTSD constants<>+248(SB), Y9
 	VMULPD       Y9, Y6, Y9
 	VROUNDPD     $0x08, Y9, Y9
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+224(SB), Y10
+	VBROADCASTSD constants<>+256(SB), Y10
 	VFNMADD231PD Y10, Y9, Y6
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+232(SB), Y10
+	VBROADCASTSD constants<>+264(SB), Y10
 	VFNMADD231PD Y10, Y9, Y8
 	VADDPD       Y8, Y6, Y10
 	VSUBPD       Y10, Y6, Y6
 	VADDPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+64(SB), Y8
+	VBROADCASTSD constants<>+96(SB), Y8
 	VADDPD       Y10, Y8, Y11
 	VSUBPD       Y11, Y8, Y8
 	VADDPD       Y10, Y8, Y8
 	VMULPD       Y10, Y10, Y12
-	VBROADCASTSD constants<>+240(SB), Y13
+	VBROADCASTSD constants<>+272(SB), Y13
 	VMOVAPS      Y13, Y13
-	VBROADCASTSD constants<>+248(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+256(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+264(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+272(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+280(SB), Y14
 	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+288(SB), Y14
@@ -18603,20 +18892,28 @@ l2:
 	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+320(SB), Y14
 	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+328(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+336(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+344(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+352(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
 	VMOVAPS      Y8, Y8
 	VFMADD231PD  Y11, Y6, Y8
 	VMOVAPS      Y8, Y6
 	VFMADD231PD  Y13, Y12, Y6
 	VADDPD       Y11, Y6, Y6
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+352(SB), Y8
 	VMULPD       Y8, Y9, Y8
 	VROUNDPD     $0x09, Y8, Y8
-	VBROADCASTSD constants<>+328(SB), Y10
+	VBROADCASTSD constants<>+360(SB), Y10
 	VADDPD       Y10, Y8, Y10
 	VPSLLQ       $0x34, Y10, Y10
 	VMULPD       Y10, Y6, Y6
 	VSUBPD       Y8, Y9, Y8
-	VBROADCASTSD constants<>+328(SB), Y9
+	VBROADCASTSD constants<>+360(SB), Y9
 	VADDPD       Y9, Y8, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y6, Y6
@@ -18627,40 +18924,32 @@ l2:
 	VMOVUPS      128(DX)(AX*1), Y6
 	VSUBPD       Y0, Y6, Y6
 	VMULPD       Y1, Y6, Y6
-	VBROADCASTSD constants<>+200(SB), Y7
+	VBROADCASTSD constants<>+232(SB), Y7
 	VCMPPD       $0x11, Y7, Y6, Y7
-	VBROADCASTSD constants<>+208(SB), Y8
+	VBROADCASTSD constants<>+240(SB), Y8
 	VMINPD       Y6, Y8, Y6
 	VBROADCASTSD constants<>+16(SB), Y8
 	VBLENDVPD    Y7, Y8, Y6, Y6
 	VBROADCASTSD constants<>+16(SB), Y8
-	VBROADCASTSD constants<>+216(SB), Y9
+	VBROADCASTSD constants<>+248(SB), Y9
 	VMULPD       Y9, Y6, Y9
 	VROUNDPD     $0x08, Y9, Y9
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+224(SB), Y10
+	VBROADCASTSD constants<>+256(SB), Y10
 	VFNMADD231PD Y10, Y9, Y6
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+232(SB), Y10
+	VBROADCASTSD constants<>+264(SB), Y10
 	VFNMADD231PD Y10, Y9, Y8
 	VADDPD       Y8, Y6, Y10
 	VSUBPD       Y10, Y6, Y6
 	VADDPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+64(SB), Y8
+	VBROADCASTSD constants<>+96(SB), Y8
 	VADDPD       Y10, Y8, Y11
 	VSUBPD       Y11, Y8, Y8
 	VADDPD       Y10, Y8, Y8
 	VMULPD       Y10, Y10, Y12
-	VBROADCASTSD constants<>+240(SB), Y13
+	VBROADCASTSD constants<>+272(SB), Y13
 	VMOVAPS      Y13, Y13
-	VBROADCASTSD constants<>+248(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+256(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+264(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+272(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+280(SB), Y14
 	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+288(SB), Y14
@@ -18673,20 +18962,28 @@ l2:
 	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+320(SB), Y14
 	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+328(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+336(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+344(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+352(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
 	VMOVAPS      Y8, Y8
 	VFMADD231PD  Y11, Y6, Y8
 	VMOVAPS      Y8, Y6
 	VFMADD231PD  Y13, Y12, Y6
 	VADDPD       Y11, Y6, Y6
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+352(SB), Y8
 	VMULPD       Y8, Y9, Y8
 	VROUNDPD     $0x09, Y8, Y8
-	VBROADCASTSD constants<>+328(SB), Y10
+	VBROADCASTSD constants<>+360(SB), Y10
 	VADDPD       Y10, Y8, Y10
 	VPSLLQ       $0x34, Y10, Y10
 	VMULPD       Y10, Y6, Y6
 	VSUBPD       Y8, Y9, Y8
-	VBROADCASTSD constants<>+328(SB), Y9
+	VBROADCASTSD constants<>+360(SB), Y9
 	VADDPD       Y9, Y8, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y6, Y6
@@ -18697,40 +18994,32 @@ l2:
 	VMOVUPS      160(DX)(AX*1), Y6
 	VSUBPD       Y0, Y6, Y6
 	VMULPD       Y1, Y6, Y6
-	VBROADCASTSD constants<>+200(SB), Y7
+	VBROADCASTSD constants<>+232(SB), Y7
 	VCMPPD       $0x11, Y7, Y6, Y7
-	VBROADCASTSD constants<>+208(SB), Y8
+	VBROADCASTSD constants<>+240(SB), Y8
 	VMINPD       Y6, Y8, Y6
 	VBROADCASTSD constants<>+16(SB), Y8
 	VBLENDVPD    Y7, Y8, Y6, Y6
 	VBROADCASTSD constants<>+16(SB), Y8
-	VBROADCASTSD constants<>+216(SB), Y9
+	VBROADCASTSD constants<>+248(SB), Y9
 	VMULPD       Y9, Y6, Y9
 	VROUNDPD     $0x08, Y9, Y9
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+224(SB), Y10
+	VBROADCASTSD constants<>+256(SB), Y10
 	VFNMADD231PD Y10, Y9, Y6
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+232(SB), Y10
+	VBROADCASTSD constants<>+264(SB), Y10
 	VFNMADD231PD Y10, Y9, Y8
 	VADDPD       Y8, Y6, Y10
 	VSUBPD       Y10, Y6, Y6
 	VADDPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+64(SB), Y8
+	VBROADCASTSD constants<>+96(SB), Y8
 	VADDPD       Y10, Y8, Y11
 	VSUBPD       Y11, Y8, Y8
 	VADDPD       Y10, Y8, Y8
 	VMULPD       Y10, Y10, Y12
-	VBROADCASTSD constants<>+240(SB), Y13
+	VBROADCASTSD constants<>+272(SB), Y13
 	VMOVAPS      Y13, Y13
-	VBROADCASTSD constants<>+248(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+256(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+264(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+272(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+280(SB), Y14
 	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+288(SB), Y14
@@ -18743,20 +19032,28 @@ l2:
 	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+320(SB), Y14
 	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+328(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+336(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+344(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+352(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
 	VMOVAPS      Y8, Y8
 	VFMADD231PD  Y11, Y6, Y8
 	VMOVAPS      Y8, Y6
 	VFMADD231PD  Y13, Y12, Y6
 	VADDPD       Y11, Y6, Y6
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+352(SB), Y8
 	VMULPD       Y8, Y9, Y8
 	VROUNDPD     $0x09, Y8, Y8
-	VBROADCASTSD constants<>+328(SB), Y10
+	VBROADCASTSD constants<>+360(SB), Y10
 	VADDPD       Y10, Y8, Y10
 	VPSLLQ       $0x34, Y10, Y10
 	VMULPD       Y10, Y6, Y6
 	VSUBPD       Y8, Y9, Y8
-	VBROADCASTSD constants<>+328(SB), Y9
+	VBROADCASTSD constants<>+360(SB), Y9
 	VADDPD       Y9, Y8, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y6, Y6
@@ -18767,40 +19064,32 @@ l2:
 	VMOVUPS      192(DX)(AX*1), Y6
 	VSUBPD       Y0, Y6, Y6
 	VMULPD       Y1, Y6, Y6
-	VBROADCASTSD constants<>+200(SB), Y7
+	VBROADCASTSD constants<>+232(SB), Y7
 	VCMPPD       $0x11, Y7, Y6, Y7
-	VBROADCASTSD constants<>+208(SB), Y8
+	VBROADCASTSD constants<>+240(SB), Y8
 	VMINPD       Y6, Y8, Y6
 	VBROADCASTSD constants<>+16(SB), Y8
 	VBLENDVPD    Y7, Y8, Y6, Y6
 	VBROADCASTSD constants<>+16(SB), Y8
-	VBROADCASTSD constants<>+216(SB), Y9
+	VBROADCASTSD constants<>+248(SB), Y9
 	VMULPD       Y9, Y6, Y9
 	VROUNDPD     $0x08, Y9, Y9
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+224(SB), Y10
+	VBROADCASTSD constants<>+256(SB), Y10
 	VFNMADD231PD Y10, Y9, Y6
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+232(SB), Y10
+	VBROADCASTSD constants<>+264(SB), Y10
 	VFNMADD231PD Y10, Y9, Y8
 	VADDPD       Y8, Y6, Y10
 	VSUBPD       Y10, Y6, Y6
 	VADDPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+64(SB), Y8
+	VBROADCASTSD constants<>+96(SB), Y8
 	VADDPD       Y10, Y8, Y11
 	VSUBPD       Y11, Y8, Y8
 	VADDPD       Y10, Y8, Y8
 	VMULPD       Y10, Y10, Y12
-	VBROADCASTSD constants<>+240(SB), Y13
+	VBROADCASTSD constants<>+272(SB), Y13
 	VMOVAPS      Y13, Y13
-	VBROADCASTSD constants<>+248(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+256(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+264(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+272(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+280(SB), Y14
 	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+288(SB), Y14
@@ -18813,20 +19102,28 @@ l2:
 	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+320(SB), Y14
 	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+328(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+336(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+344(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+352(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
 	VMOVAPS      Y8, Y8
 	VFMADD231PD  Y11, Y6, Y8
 	VMOVAPS      Y8, Y6
 	VFMADD231PD  Y13, Y12, Y6
 	VADDPD       Y11, Y6, Y6
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+352(SB), Y8
 	VMULPD       Y8, Y9, Y8
 	VROUNDPD     $0x09, Y8, Y8
-	VBROADCASTSD constants<>+328(SB), Y10
+	VBROADCASTSD constants<>+360(SB), Y10
 	VADDPD       Y10, Y8, Y10
 	VPSLLQ       $0x34, Y10, Y10
 	VMULPD       Y10, Y6, Y6
 	VSUBPD       Y8, Y9, Y8
-	VBROADCASTSD constants<>+328(SB), Y9
+	VBROADCASTSD constants<>+360(SB), Y9
 	VADDPD       Y9, Y8, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y6, Y6
@@ -18837,40 +19134,32 @@ l2:
 	VMOVUPS      224(DX)(AX*1), Y6
 	VSUBPD       Y0, Y6, Y6
 	VMULPD       Y1, Y6, Y6
-	VBROADCASTSD constants<>+200(SB), Y7
+	VBROADCASTSD constants<>+232(SB), Y7
 	VCMPPD       $0x11, Y7, Y6, Y7
-	VBROADCASTSD constants<>+208(SB), Y8
+	VBROADCASTSD constants<>+240(SB), Y8
 	VMINPD       Y6, Y8, Y6
 	VBROADCASTSD constants<>+16(SB), Y8
 	VBLENDVPD    Y7, Y8, Y6, Y6
 	VBROADCASTSD constants<>+16(SB), Y8
-	VBROADCASTSD constants<>+216(SB), Y9
+	VBROADCASTSD constants<>+248(SB), Y9
 	VMULPD       Y9, Y6, Y9
 	VROUNDPD     $0x08, Y9, Y9
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+224(SB), Y10
+	VBROADCASTSD constants<>+256(SB), Y10
 	VFNMADD231PD Y10, Y9, Y6
 	VMOVAPS      Y8, Y8
-	VBROADCASTSD constants<>+232(SB), Y10
+	VBROADCASTSD constants<>+264(SB), Y10
 	VFNMADD231PD Y10, Y9, Y8
 	VADDPD       Y8, Y6, Y10
 	VSUBPD       Y10, Y6, Y6
 	VADDPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+64(SB), Y8
+	VBROADCASTSD constants<>+96(SB), Y8
 	VADDPD       Y10, Y8, Y11
 	VSUBPD       Y11, Y8, Y8
 	VADDPD       Y10, Y8, Y8
 	VMULPD       Y10, Y10, Y12
-	VBROADCASTSD constants<>+240(SB), Y13
+	VBROADCASTSD constants<>+272(SB), Y13
 	VMOVAPS      Y13, Y13
-	VBROADCASTSD constants<>+248(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+256(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+264(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VBROADCASTSD constants<>+272(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+280(SB), Y14
 	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+288(SB), Y14
@@ -18883,20 +19172,28 @@ l2:
 	VFMADD213PD  Y14, Y10, Y13
 	VBROADCASTSD constants<>+320(SB), Y14
 	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+328(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+336(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+344(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
+	VBROADCASTSD constants<>+352(SB), Y14
+	VFMADD213PD  Y14, Y10, Y13
 	VMOVAPS      Y8, Y8
 	VFMADD231PD  Y11, Y6, Y8
 	VMOVAPS      Y8, Y6
 	VFMADD231PD  Y13, Y12, Y6
 	VADDPD       Y11, Y6, Y6
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+352(SB), Y8
 	VMULPD       Y8, Y9, Y8
 	VROUNDPD     $0x09, Y8, Y8
-	VBROADCASTSD constants<>+328(SB), Y10
+	VBROADCASTSD constants<>+360(SB), Y10
 	VADDPD       Y10, Y8, Y10
 	VPSLLQ       $0x34, Y10, Y10
 	VMULPD       Y10, Y6, Y6
 	VSUBPD       Y8, Y9, Y8
-	VBROADCASTSD constants<>+328(SB), Y9
+	VBROADCASTSD constants<>+360(SB), Y9
 	VADDPD       Y9, Y8, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y6, Y6
@@ -18921,40 +19218,32 @@ l4:
 	VMOVUPS      (DX)(AX*1), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y1, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y4, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y4
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y4, Y8
 	VSUBPD       Y8, Y4, Y4
 	VADDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -18967,20 +19256,28 @@ l4:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y4, Y6
 	VMOVAPS      Y6, Y4
 	VFMADD231PD  Y11, Y10, Y4
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y4, Y4
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y4, Y4
@@ -18990,40 +19287,32 @@ l4:
 	VMOVUPS      32(DX)(AX*1), Y5
 	VSUBPD       Y0, Y5, Y5
 	VMULPD       Y1, Y5, Y5
-	VBROADCASTSD constants<>+200(SB), Y6
+	VBROADCASTSD constants<>+232(SB), Y6
 	VCMPPD       $0x11, Y6, Y5, Y6
-	VBROADCASTSD constants<>+208(SB), Y7
+	VBROADCASTSD constants<>+240(SB), Y7
 	VMINPD       Y5, Y7, Y5
 	VBROADCASTSD constants<>+16(SB), Y7
 	VBLENDVPD    Y6, Y7, Y5, Y5
 	VBROADCASTSD constants<>+16(SB), Y7
-	VBROADCASTSD constants<>+216(SB), Y8
+	VBROADCASTSD constants<>+248(SB), Y8
 	VMULPD       Y8, Y5, Y8
 	VROUNDPD     $0x08, Y8, Y8
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+224(SB), Y9
+	VBROADCASTSD constants<>+256(SB), Y9
 	VFNMADD231PD Y9, Y8, Y5
 	VMOVAPS      Y7, Y7
-	VBROADCASTSD constants<>+232(SB), Y9
+	VBROADCASTSD constants<>+264(SB), Y9
 	VFNMADD231PD Y9, Y8, Y7
 	VADDPD       Y7, Y5, Y9
 	VSUBPD       Y9, Y5, Y5
 	VADDPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+64(SB), Y7
+	VBROADCASTSD constants<>+96(SB), Y7
 	VADDPD       Y9, Y7, Y10
 	VSUBPD       Y10, Y7, Y7
 	VADDPD       Y9, Y7, Y7
 	VMULPD       Y9, Y9, Y11
-	VBROADCASTSD constants<>+240(SB), Y12
+	VBROADCASTSD constants<>+272(SB), Y12
 	VMOVAPS      Y12, Y12
-	VBROADCASTSD constants<>+248(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VBROADCASTSD constants<>+256(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VBROADCASTSD constants<>+264(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VBROADCASTSD constants<>+272(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
 	VBROADCASTSD constants<>+280(SB), Y13
 	VFMADD213PD  Y13, Y9, Y12
 	VBROADCASTSD constants<>+288(SB), Y13
@@ -19036,20 +19325,28 @@ l4:
 	VFMADD213PD  Y13, Y9, Y12
 	VBROADCASTSD constants<>+320(SB), Y13
 	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+328(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+336(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+344(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+352(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
 	VMOVAPS      Y7, Y7
 	VFMADD231PD  Y10, Y5, Y7
 	VMOVAPS      Y7, Y5
 	VFMADD231PD  Y12, Y11, Y5
 	VADDPD       Y10, Y5, Y5
-	VBROADCASTSD constants<>+320(SB), Y7
+	VBROADCASTSD constants<>+352(SB), Y7
 	VMULPD       Y7, Y8, Y7
 	VROUNDPD     $0x09, Y7, Y7
-	VBROADCASTSD constants<>+328(SB), Y9
+	VBROADCASTSD constants<>+360(SB), Y9
 	VADDPD       Y9, Y7, Y9
 	VPSLLQ       $0x34, Y9, Y9
 	VMULPD       Y9, Y5, Y5
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y7, Y7
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y5, Y5
@@ -19073,7 +19370,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSD constants<>+16(SB), Y5
@@ -19081,40 +19378,32 @@ l5:
 	VMASKMOVPS   (DX)(AX*1), Y4, Y5
 	VSUBPD       Y0, Y5, Y5
 	VMULPD       Y1, Y5, Y5
-	VBROADCASTSD constants<>+200(SB), Y6
+	VBROADCASTSD constants<>+232(SB), Y6
 	VCMPPD       $0x11, Y6, Y5, Y6
-	VBROADCASTSD constants<>+208(SB), Y7
+	VBROADCASTSD constants<>+240(SB), Y7
 	VMINPD       Y5, Y7, Y5
 	VBROADCASTSD constants<>+16(SB), Y7
 	VBLENDVPD    Y6, Y7, Y5, Y5
 	VBROADCASTSD constants<>+16(SB), Y7
-	VBROADCASTSD constants<>+216(SB), Y8
+	VBROADCASTSD constants<>+248(SB), Y8
 	VMULPD       Y8, Y5, Y8
 	VROUNDPD     $0x08, Y8, Y8
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+224(SB), Y9
+	VBROADCASTSD constants<>+256(SB), Y9
 	VFNMADD231PD Y9, Y8, Y5
 	VMOVAPS      Y7, Y7
-	VBROADCASTSD constants<>+232(SB), Y9
+	VBROADCASTSD constants<>+264(SB), Y9
 	VFNMADD231PD Y9, Y8, Y7
 	VADDPD       Y7, Y5, Y9
 	VSUBPD       Y9, Y5, Y5
 	VADDPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+64(SB), Y7
+	VBROADCASTSD constants<>+96(SB), Y7
 	VADDPD       Y9, Y7, Y10
 	VSUBPD       Y10, Y7, Y7
 	VADDPD       Y9, Y7, Y7
 	VMULPD       Y9, Y9, Y11
-	VBROADCASTSD constants<>+240(SB), Y12
+	VBROADCASTSD constants<>+272(SB), Y12
 	VMOVAPS      Y12, Y12
-	VBROADCASTSD constants<>+248(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VBROADCASTSD constants<>+256(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VBROADCASTSD constants<>+264(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VBROADCASTSD constants<>+272(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
 	VBROADCASTSD constants<>+280(SB), Y13
 	VFMADD213PD  Y13, Y9, Y12
 	VBROADCASTSD constants<>+288(SB), Y13
@@ -19127,20 +19416,28 @@ l5:
 	VFMADD213PD  Y13, Y9, Y12
 	VBROADCASTSD constants<>+320(SB), Y13
 	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+328(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+336(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+344(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+352(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
 	VMOVAPS      Y7, Y7
 	VFMADD231PD  Y10, Y5, Y7
 	VMOVAPS      Y7, Y5
 	VFMADD231PD  Y12, Y11, Y5
 	VADDPD       Y10, Y5, Y5
-	VBROADCASTSD constants<>+320(SB), Y7
+	VBROADCASTSD constants<>+352(SB), Y7
 	VMULPD       Y7, Y8, Y7
 	VROUNDPD     $0x09, Y7, Y7
-	VBROADCASTSD constants<>+328(SB), Y9
+	VBROADCASTSD constants<>+360(SB), Y9
 	VADDPD       Y9, Y7, Y9
 	VPSLLQ       $0x34, Y9, Y9
 	VMULPD       Y9, Y5, Y5
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y7, Y7
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y5, Y5
@@ -19159,7 +19456,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSD constants<>+16(SB), Y5
@@ -19167,40 +19464,32 @@ l7:
 	VMASKMOVPS   32(DX)(AX*1), Y4, Y5
 	VSUBPD       Y0, Y5, Y0
 	VMULPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+200(SB), Y1
+	VBROADCASTSD constants<>+232(SB), Y1
 	VCMPPD       $0x11, Y1, Y0, Y1
-	VBROADCASTSD constants<>+208(SB), Y5
+	VBROADCASTSD constants<>+240(SB), Y5
 	VMINPD       Y0, Y5, Y0
 	VBROADCASTSD constants<>+16(SB), Y5
 	VBLENDVPD    Y1, Y5, Y0, Y0
 	VBROADCASTSD constants<>+16(SB), Y5
-	VBROADCASTSD constants<>+216(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VMULPD       Y6, Y0, Y6
 	VROUNDPD     $0x08, Y6, Y6
 	VMOVAPS      Y0, Y0
-	VBROADCASTSD constants<>+224(SB), Y7
+	VBROADCASTSD constants<>+256(SB), Y7
 	VFNMADD231PD Y7, Y6, Y0
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+232(SB), Y7
+	VBROADCASTSD constants<>+264(SB), Y7
 	VFNMADD231PD Y7, Y6, Y5
 	VADDPD       Y5, Y0, Y7
 	VSUBPD       Y7, Y0, Y0
 	VADDPD       Y5, Y0, Y0
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+96(SB), Y5
 	VADDPD       Y7, Y5, Y8
 	VSUBPD       Y8, Y5, Y5
 	VADDPD       Y7, Y5, Y5
 	VMULPD       Y7, Y7, Y9
-	VBROADCASTSD constants<>+240(SB), Y10
+	VBROADCASTSD constants<>+272(SB), Y10
 	VMOVAPS      Y10, Y10
-	VBROADCASTSD constants<>+248(SB), Y11
-	VFMADD213PD  Y11, Y7, Y10
-	VBROADCASTSD constants<>+256(SB), Y11
-	VFMADD213PD  Y11, Y7, Y10
-	VBROADCASTSD constants<>+264(SB), Y11
-	VFMADD213PD  Y11, Y7, Y10
-	VBROADCASTSD constants<>+272(SB), Y11
-	VFMADD213PD  Y11, Y7, Y10
 	VBROADCASTSD constants<>+280(SB), Y11
 	VFMADD213PD  Y11, Y7, Y10
 	VBROADCASTSD constants<>+288(SB), Y11
@@ -19213,20 +19502,28 @@ l7:
 	VFMADD213PD  Y11, Y7, Y10
 	VBROADCASTSD constants<>+320(SB), Y11
 	VFMADD213PD  Y11, Y7, Y10
+	VBROADCASTSD constants<>+328(SB), Y11
+	VFMADD213PD  Y11, Y7, Y10
+	VBROADCASTSD constants<>+336(SB), Y11
+	VFMADD213PD  Y11, Y7, Y10
+	VBROADCASTSD constants<>+344(SB), Y11
+	VFMADD213PD  Y11, Y7, Y10
+	VBROADCASTSD constants<>+352(SB), Y11
+	VFMADD213PD  Y11, Y7, Y10
 	VMOVAPS      Y5, Y5
 	VFMADD231PD  Y8, Y0, Y5
 	VMOVAPS      Y5, Y0
 	VFMADD231PD  Y10, Y9, Y0
 	VADDPD       Y8, Y0, Y0
-	VBROADCASTSD constants<>+320(SB), Y5
+	VBROADCASTSD constants<>+352(SB), Y5
 	VMULPD       Y5, Y6, Y5
 	VROUNDPD     $0x09, Y5, Y5
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y5, Y7
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y0, Y0
 	VSUBPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+328(SB), Y6
+	VBROADCASTSD constants<>+360(SB), Y6
 	VADDPD       Y6, Y5, Y5
 	VPSLLQ       $0x34, Y5, Y5
 	VMULPD       Y5, Y0, Y0
@@ -19269,7 +19566,7 @@ TEXT ·avx2RowScaleFloat32(SB), NOSPLIT, $0-80
 
 l1:
 	VBROADCASTSS 2048(SI), Y0
-	VBROADCASTSS constants<>+56(SB), Y1
+	VBROADCASTSS constants<>+88(SB), Y1
 	VDIVPS       Y0, Y1, Y0
 	XORQ         AX, AX
 	MOVQ         bytes+72(FP), R8
@@ -19330,7 +19627,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y1
 	VBROADCASTSS constants<>+16(SB), Y2
@@ -19346,7 +19643,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y1
 	VBROADCASTSS constants<>+16(SB), Y2
@@ -19380,7 +19677,7 @@ TEXT ·avx2RowScaleFloat64(SB), NOSPLIT, $0-80
 
 l1:
 	VBROADCASTSD 2048(SI), Y0
-	VBROADCASTSD constants<>+64(SB), Y1
+	VBROADCASTSD constants<>+96(SB), Y1
 	VDIVPD       Y0, Y1, Y0
 	XORQ         AX, AX
 	MOVQ         bytes+72(FP), R8
@@ -19441,7 +19738,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y1
 	VBROADCASTSD constants<>+16(SB), Y2
@@ -19457,7 +19754,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y1
 	VBROADCASTSD constants<>+16(SB), Y2
@@ -19491,67 +19788,67 @@ TEXT ·avx2RowLogScaleFloat32(SB), NOSPLIT, $0-80
 
 l1:
 	VBROADCASTSS (SI), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+488(SB), Y2
+	VBROADCASTSS constants<>+32(SB), Y2
 	VCMPPS       $0x00, Y2, Y1, Y1
 	VBROADCASTSS constants<>+16(SB), Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
 	VBROADCASTSS 2048(SI), Y1
 	VBROADCASTSS 2048(SI), Y2
-	VBROADCASTSS constants<>+400(SB), Y3
+	VBROADCASTSS constants<>+432(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y3
-	VBROADCASTSS constants<>+408(SB), Y4
-	VBROADCASTSS constants<>+56(SB), Y5
+	VBROADCASTSS constants<>+440(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+416(SB), Y4
-	VPADDD       Y4, Y2, Y2
-	VPSRLD       $0x17, Y2, Y4
-	VBROADCASTSS constants<>+408(SB), Y5
-	VORPS        Y5, Y4, Y4
-	VBROADCASTSS constants<>+408(SB), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+424(SB), Y5
-	VBROADCASTSS constants<>+432(SB), Y6
-	VBLENDVPS    Y3, Y5, Y6, Y3
-	VSUBPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+440(SB), Y4
-	VANDPS       Y4, Y2, Y2
 	VBROADCASTSS constants<>+448(SB), Y4
 	VPADDD       Y4, Y2, Y2
-	VBROADCASTSS constants<>+56(SB), Y4
+	VPSRLD       $0x17, Y2, Y4
+	VBROADCASTSS constants<>+440(SB), Y5
+	VORPS        Y5, Y4, Y4
+	VBROADCASTSS constants<>+440(SB), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+456(SB), Y5
+	VBROADCASTSS constants<>+464(SB), Y6
+	VBLENDVPS    Y3, Y5, Y6, Y3
+	VSUBPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+472(SB), Y4
+	VANDPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+480(SB), Y4
+	VPADDD       Y4, Y2, Y2
+	VBROADCASTSS constants<>+88(SB), Y4
 	VSUBPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+456(SB), Y4
+	VBROADCASTSS constants<>+488(SB), Y4
 	VADDPS       Y4, Y2, Y4
 	VDIVPS       Y4, Y2, Y4
 	VMULPS       Y4, Y4, Y5
-	VBROADCASTSS constants<>+464(SB), Y6
+	VBROADCASTSS constants<>+496(SB), Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS constants<>+472(SB), Y7
+	VBROADCASTSS constants<>+504(SB), Y7
 	VFMADD213PS  Y7, Y5, Y6
-	VBROADCASTSS constants<>+480(SB), Y7
+	VBROADCASTSS constants<>+512(SB), Y7
 	VFMADD213PS  Y7, Y5, Y6
 	VMOVAPS      Y2, Y7
 	VFNMADD231PS Y6, Y5, Y7
 	VMOVAPS      Y2, Y2
 	VFNMADD231PS Y7, Y4, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+136(SB), Y4
+	VBROADCASTSS constants<>+168(SB), Y4
 	VFMADD231PS  Y4, Y3, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+128(SB), Y4
+	VBROADCASTSS constants<>+160(SB), Y4
 	VFMADD231PS  Y4, Y3, Y2
 	VBROADCASTSS constants<>+16(SB), Y3
 	VCMPPS       $0x00, Y3, Y1, Y3
-	VBROADCASTSS constants<>+488(SB), Y4
+	VBROADCASTSS constants<>+32(SB), Y4
 	VCMPPS       $0x11, Y4, Y1, Y4
 	VBLENDVPS    Y4, Y2, Y1, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VCMPPS       $0x1e, Y4, Y1, Y1
 	VBROADCASTSS constants<>+8(SB), Y4
 	VBLENDVPS    Y1, Y2, Y4, Y1
-	VBROADCASTSS constants<>+496(SB), Y2
+	VBROADCASTSS constants<>+520(SB), Y2
 	VBLENDVPS    Y3, Y2, Y1, Y1
 	XORQ         AX, AX
 	MOVQ         bytes+72(FP), R8
@@ -19622,7 +19919,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y2
 	VBROADCASTSS constants<>+16(SB), Y3
@@ -19639,7 +19936,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y2
 	VBROADCASTSS constants<>+16(SB), Y3
@@ -19676,73 +19973,73 @@ l1:
 	VBROADCASTSD (SI), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+624(SB), Y2
+	VBROADCASTSD constants<>+56(SB), Y2
 	VCMPPD       $0x00, Y2, Y1, Y1
 	VBROADCASTSD constants<>+16(SB), Y2
 	VBLENDVPD    Y1, Y2, Y0, Y0
 	VBROADCASTSD 2048(SI), Y1
 	VBROADCASTSD 2048(SI), Y2
-	VBROADCASTSD constants<>+504(SB), Y3
+	VBROADCASTSD constants<>+528(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y3
-	VBROADCASTSD constants<>+512(SB), Y4
-	VBROADCASTSD constants<>+64(SB), Y5
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y5
 	VBLENDVPD    Y3, Y4, Y5, Y4
 	VMULPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+520(SB), Y4
+	VBROADCASTSD constants<>+544(SB), Y4
 	VPADDQ       Y4, Y2, Y2
 	VPSRLQ       $0x34, Y2, Y4
-	VBROADCASTSD constants<>+512(SB), Y5
+	VBROADCASTSD constants<>+536(SB), Y5
 	VORPS        Y5, Y4, Y4
-	VBROADCASTSD constants<>+512(SB), Y5
+	VBROADCASTSD constants<>+536(SB), Y5
 	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+528(SB), Y5
-	VBROADCASTSD constants<>+536(SB), Y6
+	VBROADCASTSD constants<>+552(SB), Y5
+	VBROADCASTSD constants<>+560(SB), Y6
 	VBLENDVPD    Y3, Y5, Y6, Y3
 	VSUBPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+544(SB), Y4
+	VBROADCASTSD constants<>+568(SB), Y4
 	VANDPS       Y4, Y2, Y2
-	VBROADCASTSD constants<>+552(SB), Y4
+	VBROADCASTSD constants<>+576(SB), Y4
 	VPADDQ       Y4, Y2, Y2
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+96(SB), Y4
 	VSUBPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+560(SB), Y4
+	VBROADCASTSD constants<>+584(SB), Y4
 	VADDPD       Y4, Y2, Y4
 	VDIVPD       Y4, Y2, Y4
 	VMULPD       Y4, Y4, Y5
-	VBROADCASTSD constants<>+568(SB), Y6
+	VBROADCASTSD constants<>+592(SB), Y6
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+576(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
-	VBROADCASTSD constants<>+584(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
-	VBROADCASTSD constants<>+592(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD constants<>+600(SB), Y7
 	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD constants<>+608(SB), Y7
 	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD constants<>+616(SB), Y7
 	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+624(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+632(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+640(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
 	VMOVAPS      Y2, Y7
 	VFNMADD231PD Y6, Y5, Y7
 	VMOVAPS      Y2, Y2
 	VFNMADD231PD Y7, Y4, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+232(SB), Y4
+	VBROADCASTSD constants<>+264(SB), Y4
 	VFMADD231PD  Y4, Y3, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+224(SB), Y4
+	VBROADCASTSD constants<>+256(SB), Y4
 	VFMADD231PD  Y4, Y3, Y2
 	VBROADCASTSD constants<>+16(SB), Y3
 	VCMPPD       $0x00, Y3, Y1, Y3
-	VBROADCASTSD constants<>+624(SB), Y4
+	VBROADCASTSD constants<>+56(SB), Y4
 	VCMPPD       $0x11, Y4, Y1, Y4
 	VBLENDVPD    Y4, Y2, Y1, Y2
 	VBROADCASTSD constants<>+16(SB), Y4
 	VCMPPD       $0x1e, Y4, Y1, Y1
 	VBROADCASTSD constants<>+8(SB), Y4
 	VBLENDVPD    Y1, Y2, Y4, Y1
-	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y2
 	VBLENDVPD    Y3, Y2, Y1, Y1
 	XORQ         AX, AX
 	MOVQ         bytes+72(FP), R8
@@ -19813,7 +20110,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y2
 	VBROADCASTSD constants<>+16(SB), Y3
@@ -19830,7 +20127,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y2
 	VBROADCASTSD constants<>+16(SB), Y3
@@ -19865,14 +20162,14 @@ TEXT ·avx2RowWeightsFloat32(SB), NOSPLIT, $0-80
 
 l1:
 	VBROADCASTSS (SI), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+488(SB), Y2
+	VBROADCASTSS constants<>+32(SB), Y2
 	VCMPPS       $0x00, Y2, Y1, Y1
 	VBROADCASTSS constants<>+16(SB), Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
 	VBROADCASTSS 2048(SI), Y1
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+88(SB), Y2
 	VDIVPS       Y1, Y2, Y1
 	VBROADCASTSS 4096(SI), Y2
 	MOVQ         u+24(FP), AX
@@ -19889,63 +20186,63 @@ l2:
 	VSUBPS       Y0, Y5, Y5
 	VMULPS       Y3, Y4, Y4
 	VMULPS       Y3, Y5, Y5
-	VBROADCASTSS constants<>+104(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VCMPPS       $0x11, Y6, Y4, Y7
 	VCMPPS       $0x11, Y6, Y5, Y6
-	VBROADCASTSS constants<>+112(SB), Y8
+	VBROADCASTSS constants<>+144(SB), Y8
 	VMINPS       Y4, Y8, Y4
 	VMINPS       Y5, Y8, Y5
 	VBROADCASTSS constants<>+16(SB), Y8
 	VBLENDVPS    Y7, Y8, Y4, Y4
 	VBLENDVPS    Y6, Y8, Y5, Y5
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VMULPS       Y8, Y4, Y9
 	VMULPS       Y8, Y5, Y8
 	VROUNDPS     $0x08, Y9, Y9
 	VROUNDPS     $0x08, Y8, Y8
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+160(SB), Y10
 	VFNMADD231PS Y10, Y9, Y4
 	VFNMADD231PS Y10, Y8, Y5
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VFNMADD231PS Y10, Y9, Y4
 	VFNMADD231PS Y10, Y8, Y5
 	VMULPS       Y4, Y4, Y10
 	VMULPS       Y5, Y5, Y11
-	VBROADCASTSS constants<>+144(SB), Y12
+	VBROADCASTSS constants<>+176(SB), Y12
 	VMOVAPS      Y12, Y13
 	VMOVAPS      Y12, Y12
-	VBROADCASTSS constants<>+152(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+160(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+168(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+176(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
 	VBROADCASTSS constants<>+184(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+192(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+200(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+208(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+216(SB), Y14
 	VFMADD213PS  Y14, Y4, Y13
 	VFMADD213PS  Y14, Y5, Y12
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y13, Y10, Y4
 	VFMADD231PS  Y12, Y11, Y5
-	VBROADCASTSS constants<>+56(SB), Y10
+	VBROADCASTSS constants<>+88(SB), Y10
 	VADDPS       Y10, Y4, Y4
 	VADDPS       Y10, Y5, Y5
-	VBROADCASTSS constants<>+184(SB), Y10
+	VBROADCASTSS constants<>+216(SB), Y10
 	VMULPS       Y10, Y9, Y11
 	VMULPS       Y10, Y8, Y10
 	VROUNDPS     $0x09, Y11, Y11
 	VROUNDPS     $0x09, Y10, Y10
-	VBROADCASTSS constants<>+192(SB), Y12
+	VBROADCASTSS constants<>+224(SB), Y12
 	VADDPS       Y12, Y11, Y13
 	VADDPS       Y12, Y10, Y12
 	VPSLLD       $0x17, Y13, Y13
@@ -19954,7 +20251,7 @@ l2:
 	VMULPS       Y12, Y5, Y5
 	VSUBPS       Y11, Y9, Y9
 	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y9
 	VADDPS       Y10, Y8, Y8
 	VPSLLD       $0x17, Y9, Y9
@@ -19984,63 +20281,63 @@ l2:
 	VSUBPS       Y0, Y5, Y5
 	VMULPS       Y3, Y4, Y4
 	VMULPS       Y3, Y5, Y5
-	VBROADCASTSS constants<>+104(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VCMPPS       $0x11, Y6, Y4, Y7
 	VCMPPS       $0x11, Y6, Y5, Y6
-	VBROADCASTSS constants<>+112(SB), Y8
+	VBROADCASTSS constants<>+144(SB), Y8
 	VMINPS       Y4, Y8, Y4
 	VMINPS       Y5, Y8, Y5
 	VBROADCASTSS constants<>+16(SB), Y8
 	VBLENDVPS    Y7, Y8, Y4, Y4
 	VBLENDVPS    Y6, Y8, Y5, Y5
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VMULPS       Y8, Y4, Y9
 	VMULPS       Y8, Y5, Y8
 	VROUNDPS     $0x08, Y9, Y9
 	VROUNDPS     $0x08, Y8, Y8
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+160(SB), Y10
 	VFNMADD231PS Y10, Y9, Y4
 	VFNMADD231PS Y10, Y8, Y5
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VFNMADD231PS Y10, Y9, Y4
 	VFNMADD231PS Y10, Y8, Y5
 	VMULPS       Y4, Y4, Y10
 	VMULPS       Y5, Y5, Y11
-	VBROADCASTSS constants<>+144(SB), Y12
+	VBROADCASTSS constants<>+176(SB), Y12
 	VMOVAPS      Y12, Y13
 	VMOVAPS      Y12, Y12
-	VBROADCASTSS constants<>+152(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+160(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+168(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+176(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
 	VBROADCASTSS constants<>+184(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+192(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+200(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+208(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+216(SB), Y14
 	VFMADD213PS  Y14, Y4, Y13
 	VFMADD213PS  Y14, Y5, Y12
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y13, Y10, Y4
 	VFMADD231PS  Y12, Y11, Y5
-	VBROADCASTSS constants<>+56(SB), Y10
+	VBROADCASTSS constants<>+88(SB), Y10
 	VADDPS       Y10, Y4, Y4
 	VADDPS       Y10, Y5, Y5
-	VBROADCASTSS constants<>+184(SB), Y10
+	VBROADCASTSS constants<>+216(SB), Y10
 	VMULPS       Y10, Y9, Y11
 	VMULPS       Y10, Y8, Y10
 	VROUNDPS     $0x09, Y11, Y11
 	VROUNDPS     $0x09, Y10, Y10
-	VBROADCASTSS constants<>+192(SB), Y12
+	VBROADCASTSS constants<>+224(SB), Y12
 	VADDPS       Y12, Y11, Y13
 	VADDPS       Y12, Y10, Y12
 	VPSLLD       $0x17, Y13, Y13
@@ -20049,7 +20346,7 @@ l2:
 	VMULPS       Y12, Y5, Y5
 	VSUBPS       Y11, Y9, Y9
 	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y9
 	VADDPS       Y10, Y8, Y8
 	VPSLLD       $0x17, Y9, Y9
@@ -20079,63 +20376,63 @@ l2:
 	VSUBPS       Y0, Y5, Y5
 	VMULPS       Y3, Y4, Y4
 	VMULPS       Y3, Y5, Y5
-	VBROADCASTSS constants<>+104(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VCMPPS       $0x11, Y6, Y4, Y7
 	VCMPPS       $0x11, Y6, Y5, Y6
-	VBROADCASTSS constants<>+112(SB), Y8
+	VBROADCASTSS constants<>+144(SB), Y8
 	VMINPS       Y4, Y8, Y4
 	VMINPS       Y5, Y8, Y5
 	VBROADCASTSS constants<>+16(SB), Y8
 	VBLENDVPS    Y7, Y8, Y4, Y4
 	VBLENDVPS    Y6, Y8, Y5, Y5
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VMULPS       Y8, Y4, Y9
 	VMULPS       Y8, Y5, Y8
 	VROUNDPS     $0x08, Y9, Y9
 	VROUNDPS     $0x08, Y8, Y8
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+160(SB), Y10
 	VFNMADD231PS Y10, Y9, Y4
 	VFNMADD231PS Y10, Y8, Y5
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VFNMADD231PS Y10, Y9, Y4
 	VFNMADD231PS Y10, Y8, Y5
 	VMULPS       Y4, Y4, Y10
 	VMULPS       Y5, Y5, Y11
-	VBROADCASTSS constants<>+144(SB), Y12
+	VBROADCASTSS constants<>+176(SB), Y12
 	VMOVAPS      Y12, Y13
 	VMOVAPS      Y12, Y12
-	VBROADCASTSS constants<>+152(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+160(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+168(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+176(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
 	VBROADCASTSS constants<>+184(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+192(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+200(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+208(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+216(SB), Y14
 	VFMADD213PS  Y14, Y4, Y13
 	VFMADD213PS  Y14, Y5, Y12
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y13, Y10, Y4
 	VFMADD231PS  Y12, Y11, Y5
-	VBROADCASTSS constants<>+56(SB), Y10
+	VBROADCASTSS constants<>+88(SB), Y10
 	VADDPS       Y10, Y4, Y4
 	VADDPS       Y10, Y5, Y5
-	VBROADCASTSS constants<>+184(SB), Y10
+	VBROADCASTSS constants<>+216(SB), Y10
 	VMULPS       Y10, Y9, Y11
 	VMULPS       Y10, Y8, Y10
 	VROUNDPS     $0x09, Y11, Y11
 	VROUNDPS     $0x09, Y10, Y10
-	VBROADCASTSS constants<>+192(SB), Y12
+	VBROADCASTSS constants<>+224(SB), Y12
 	VADDPS       Y12, Y11, Y13
 	VADDPS       Y12, Y10, Y12
 	VPSLLD       $0x17, Y13, Y13
@@ -20144,7 +20441,7 @@ l2:
 	VMULPS       Y12, Y5, Y5
 	VSUBPS       Y11, Y9, Y9
 	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y9
 	VADDPS       Y10, Y8, Y8
 	VPSLLD       $0x17, Y9, Y9
@@ -20174,63 +20471,63 @@ l2:
 	VSUBPS       Y0, Y5, Y5
 	VMULPS       Y3, Y4, Y4
 	VMULPS       Y3, Y5, Y5
-	VBROADCASTSS constants<>+104(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VCMPPS       $0x11, Y6, Y4, Y7
 	VCMPPS       $0x11, Y6, Y5, Y6
-	VBROADCASTSS constants<>+112(SB), Y8
+	VBROADCASTSS constants<>+144(SB), Y8
 	VMINPS       Y4, Y8, Y4
 	VMINPS       Y5, Y8, Y5
 	VBROADCASTSS constants<>+16(SB), Y8
 	VBLENDVPS    Y7, Y8, Y4, Y4
 	VBLENDVPS    Y6, Y8, Y5, Y5
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VMULPS       Y8, Y4, Y9
 	VMULPS       Y8, Y5, Y8
 	VROUNDPS     $0x08, Y9, Y9
 	VROUNDPS     $0x08, Y8, Y8
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+160(SB), Y10
 	VFNMADD231PS Y10, Y9, Y4
 	VFNMADD231PS Y10, Y8, Y5
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VFNMADD231PS Y10, Y9, Y4
 	VFNMADD231PS Y10, Y8, Y5
 	VMULPS       Y4, Y4, Y10
 	VMULPS       Y5, Y5, Y11
-	VBROADCASTSS constants<>+144(SB), Y12
+	VBROADCASTSS constants<>+176(SB), Y12
 	VMOVAPS      Y12, Y13
 	VMOVAPS      Y12, Y12
-	VBROADCASTSS constants<>+152(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+160(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+168(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+176(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
 	VBROADCASTSS constants<>+184(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+192(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+200(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+208(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+216(SB), Y14
 	VFMADD213PS  Y14, Y4, Y13
 	VFMADD213PS  Y14, Y5, Y12
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y13, Y10, Y4
 	VFMADD231PS  Y12, Y11, Y5
-	VBROADCASTSS constants<>+56(SB), Y10
+	VBROADCASTSS constants<>+88(SB), Y10
 	VADDPS       Y10, Y4, Y4
 	VADDPS       Y10, Y5, Y5
-	VBROADCASTSS constants<>+184(SB), Y10
+	VBROADCASTSS constants<>+216(SB), Y10
 	VMULPS       Y10, Y9, Y11
 	VMULPS       Y10, Y8, Y10
 	VROUNDPS     $0x09, Y11, Y11
 	VROUNDPS     $0x09, Y10, Y10
-	VBROADCASTSS constants<>+192(SB), Y12
+	VBROADCASTSS constants<>+224(SB), Y12
 	VADDPS       Y12, Y11, Y13
 	VADDPS       Y12, Y10, Y12
 	VPSLLD       $0x17, Y13, Y13
@@ -20239,7 +20536,7 @@ l2:
 	VMULPS       Y12, Y5, Y5
 	VSUBPS       Y11, Y9, Y9
 	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y9
 	VADDPS       Y10, Y8, Y8
 	VPSLLD       $0x17, Y9, Y9
@@ -20279,63 +20576,63 @@ l4:
 	VSUBPS       Y0, Y5, Y5
 	VMULPS       Y3, Y4, Y4
 	VMULPS       Y3, Y5, Y5
-	VBROADCASTSS constants<>+104(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VCMPPS       $0x11, Y6, Y4, Y7
 	VCMPPS       $0x11, Y6, Y5, Y6
-	VBROADCASTSS constants<>+112(SB), Y8
+	VBROADCASTSS constants<>+144(SB), Y8
 	VMINPS       Y4, Y8, Y4
 	VMINPS       Y5, Y8, Y5
 	VBROADCASTSS constants<>+16(SB), Y8
 	VBLENDVPS    Y7, Y8, Y4, Y4
 	VBLENDVPS    Y6, Y8, Y5, Y5
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VMULPS       Y8, Y4, Y9
 	VMULPS       Y8, Y5, Y8
 	VROUNDPS     $0x08, Y9, Y9
 	VROUNDPS     $0x08, Y8, Y8
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+160(SB), Y10
 	VFNMADD231PS Y10, Y9, Y4
 	VFNMADD231PS Y10, Y8, Y5
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VFNMADD231PS Y10, Y9, Y4
 	VFNMADD231PS Y10, Y8, Y5
 	VMULPS       Y4, Y4, Y10
 	VMULPS       Y5, Y5, Y11
-	VBROADCASTSS constants<>+144(SB), Y12
+	VBROADCASTSS constants<>+176(SB), Y12
 	VMOVAPS      Y12, Y13
 	VMOVAPS      Y12, Y12
-	VBROADCASTSS constants<>+152(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+160(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+168(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+176(SB), Y14
-	VFMADD213PS  Y14, Y4, Y13
-	VFMADD213PS  Y14, Y5, Y12
 	VBROADCASTSS constants<>+184(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+192(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+200(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+208(SB), Y14
+	VFMADD213PS  Y14, Y4, Y13
+	VFMADD213PS  Y14, Y5, Y12
+	VBROADCASTSS constants<>+216(SB), Y14
 	VFMADD213PS  Y14, Y4, Y13
 	VFMADD213PS  Y14, Y5, Y12
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y13, Y10, Y4
 	VFMADD231PS  Y12, Y11, Y5
-	VBROADCASTSS constants<>+56(SB), Y10
+	VBROADCASTSS constants<>+88(SB), Y10
 	VADDPS       Y10, Y4, Y4
 	VADDPS       Y10, Y5, Y5
-	VBROADCASTSS constants<>+184(SB), Y10
+	VBROADCASTSS constants<>+216(SB), Y10
 	VMULPS       Y10, Y9, Y11
 	VMULPS       Y10, Y8, Y10
 	VROUNDPS     $0x09, Y11, Y11
 	VROUNDPS     $0x09, Y10, Y10
-	VBROADCASTSS constants<>+192(SB), Y12
+	VBROADCASTSS constants<>+224(SB), Y12
 	VADDPS       Y12, Y11, Y13
 	VADDPS       Y12, Y10, Y12
 	VPSLLD       $0x17, Y13, Y13
@@ -20344,7 +20641,7 @@ l4:
 	VMULPS       Y12, Y5, Y5
 	VSUBPS       Y11, Y9, Y9
 	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+224(SB), Y10
 	VADDPS       Y10, Y9, Y9
 	VADDPS       Y10, Y8, Y8
 	VPSLLD       $0x17, Y9, Y9
@@ -20381,7 +20678,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSS constants<>+16(SB), Y5
@@ -20389,47 +20686,47 @@ l5:
 	VMASKMOVPS   (DX)(AX*1), Y4, Y5
 	VSUBPS       Y0, Y5, Y5
 	VMULPS       Y3, Y5, Y5
-	VBROADCASTSS constants<>+104(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VCMPPS       $0x11, Y6, Y5, Y6
-	VBROADCASTSS constants<>+112(SB), Y7
+	VBROADCASTSS constants<>+144(SB), Y7
 	VMINPS       Y5, Y7, Y5
 	VBROADCASTSS constants<>+16(SB), Y7
 	VBLENDVPS    Y6, Y7, Y5, Y5
-	VBROADCASTSS constants<>+120(SB), Y7
+	VBROADCASTSS constants<>+152(SB), Y7
 	VMULPS       Y7, Y5, Y7
 	VROUNDPS     $0x08, Y7, Y7
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+128(SB), Y8
+	VBROADCASTSS constants<>+160(SB), Y8
 	VFNMADD231PS Y8, Y7, Y5
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VFNMADD231PS Y8, Y7, Y5
 	VMULPS       Y5, Y5, Y8
-	VBROADCASTSS constants<>+144(SB), Y9
+	VBROADCASTSS constants<>+176(SB), Y9
 	VMOVAPS      Y9, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
-	VBROADCASTSS constants<>+160(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
-	VBROADCASTSS constants<>+168(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
-	VBROADCASTSS constants<>+176(SB), Y10
-	VFMADD213PS  Y10, Y5, Y9
 	VBROADCASTSS constants<>+184(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+192(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+200(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+208(SB), Y10
+	VFMADD213PS  Y10, Y5, Y9
+	VBROADCASTSS constants<>+216(SB), Y10
 	VFMADD213PS  Y10, Y5, Y9
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y9, Y8, Y5
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+88(SB), Y8
 	VADDPS       Y8, Y5, Y5
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+216(SB), Y8
 	VMULPS       Y8, Y7, Y8
 	VROUNDPS     $0x09, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y9
 	VADDPS       Y9, Y8, Y9
 	VPSLLD       $0x17, Y9, Y9
 	VMULPS       Y9, Y5, Y5
 	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+224(SB), Y8
 	VADDPS       Y8, Y7, Y7
 	VPSLLD       $0x17, Y7, Y7
 	VMULPS       Y7, Y5, Y5
@@ -20450,7 +20747,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSS constants<>+16(SB), Y5
@@ -20458,47 +20755,47 @@ l7:
 	VMASKMOVPS   32(DX)(AX*1), Y4, Y5
 	VSUBPS       Y0, Y5, Y0
 	VMULPS       Y3, Y0, Y0
-	VBROADCASTSS constants<>+104(SB), Y5
+	VBROADCASTSS constants<>+136(SB), Y5
 	VCMPPS       $0x11, Y5, Y0, Y5
-	VBROADCASTSS constants<>+112(SB), Y6
+	VBROADCASTSS constants<>+144(SB), Y6
 	VMINPS       Y0, Y6, Y0
 	VBROADCASTSS constants<>+16(SB), Y6
 	VBLENDVPS    Y5, Y6, Y0, Y0
-	VBROADCASTSS constants<>+120(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y6
 	VMULPS       Y6, Y0, Y6
 	VROUNDPS     $0x08, Y6, Y6
 	VMOVAPS      Y0, Y0
-	VBROADCASTSS constants<>+128(SB), Y7
+	VBROADCASTSS constants<>+160(SB), Y7
 	VFNMADD231PS Y7, Y6, Y0
 	VMOVAPS      Y0, Y0
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+168(SB), Y7
 	VFNMADD231PS Y7, Y6, Y0
 	VMULPS       Y0, Y0, Y7
-	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+176(SB), Y8
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS constants<>+152(SB), Y9
-	VFMADD213PS  Y9, Y0, Y8
-	VBROADCASTSS constants<>+160(SB), Y9
-	VFMADD213PS  Y9, Y0, Y8
-	VBROADCASTSS constants<>+168(SB), Y9
-	VFMADD213PS  Y9, Y0, Y8
-	VBROADCASTSS constants<>+176(SB), Y9
-	VFMADD213PS  Y9, Y0, Y8
 	VBROADCASTSS constants<>+184(SB), Y9
+	VFMADD213PS  Y9, Y0, Y8
+	VBROADCASTSS constants<>+192(SB), Y9
+	VFMADD213PS  Y9, Y0, Y8
+	VBROADCASTSS constants<>+200(SB), Y9
+	VFMADD213PS  Y9, Y0, Y8
+	VBROADCASTSS constants<>+208(SB), Y9
+	VFMADD213PS  Y9, Y0, Y8
+	VBROADCASTSS constants<>+216(SB), Y9
 	VFMADD213PS  Y9, Y0, Y8
 	VMOVAPS      Y0, Y0
 	VFMADD231PS  Y8, Y7, Y0
-	VBROADCASTSS constants<>+56(SB), Y7
+	VBROADCASTSS constants<>+88(SB), Y7
 	VADDPS       Y7, Y0, Y0
-	VBROADCASTSS constants<>+184(SB), Y7
+	VBROADCASTSS constants<>+216(SB), Y7
 	VMULPS       Y7, Y6, Y7
 	VROUNDPS     $0x09, Y7, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+224(SB), Y8
 	VADDPS       Y8, Y7, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y0, Y0
 	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
+	VBROADCASTSS constants<>+224(SB), Y7
 	VADDPS       Y7, Y6, Y6
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y6, Y0, Y0
@@ -20539,12 +20836,12 @@ l1:
 	VBROADCASTSD (SI), Y0
 	VBROADCASTSD constants<>+48(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD constants<>+624(SB), Y2
+	VBROADCASTSD constants<>+56(SB), Y2
 	VCMPPD       $0x00, Y2, Y1, Y1
 	VBROADCASTSD constants<>+16(SB), Y2
 	VBLENDVPD    Y1, Y2, Y0, Y0
 	VBROADCASTSD 2048(SI), Y1
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+96(SB), Y2
 	VDIVPD       Y1, Y2, Y1
 	VBROADCASTSD 4096(SI), Y2
 	MOVQ         u+24(FP), AX
@@ -20558,40 +20855,32 @@ l2:
 	VMOVUPS      (DX)(AX*1), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y3, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y4, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y4
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y4, Y8
 	VSUBPD       Y8, Y4, Y4
 	VADDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -20604,20 +20893,28 @@ l2:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y4, Y6
 	VMOVAPS      Y6, Y4
 	VFMADD231PD  Y11, Y10, Y4
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y4, Y4
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y4, Y4
@@ -20633,40 +20930,32 @@ l2:
 	VMOVUPS      32(DX)(AX*1), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y3, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y4, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y4
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y4, Y8
 	VSUBPD       Y8, Y4, Y4
 	VADDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -20679,20 +20968,28 @@ l2:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y4, Y6
 	VMOVAPS      Y6, Y4
 	VFMADD231PD  Y11, Y10, Y4
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y4, Y4
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y4, Y4
@@ -20708,40 +21005,32 @@ l2:
 	VMOVUPS      64(DX)(AX*1), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y3, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y4, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y4
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y4, Y8
 	VSUBPD       Y8, Y4, Y4
 	VADDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -20754,20 +21043,28 @@ l2:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y4, Y6
 	VMOVAPS      Y6, Y4
 	VFMADD231PD  Y11, Y10, Y4
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y4, Y4
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y4, Y4
@@ -20783,40 +21080,32 @@ l2:
 	VMOVUPS      96(DX)(AX*1), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y3, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y4, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y4
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y4, Y8
 	VSUBPD       Y8, Y4, Y4
 	VADDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -20829,20 +21118,28 @@ l2:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y4, Y6
 	VMOVAPS      Y6, Y4
 	VFMADD231PD  Y11, Y10, Y4
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y4, Y4
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y4, Y4
@@ -20858,40 +21155,32 @@ l2:
 	VMOVUPS      128(DX)(AX*1), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y3, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y4, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y4
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y4, Y8
 	VSUBPD       Y8, Y4, Y4
 	VADDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -20904,20 +21193,28 @@ l2:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y4, Y6
 	VMOVAPS      Y6, Y4
 	VFMADD231PD  Y11, Y10, Y4
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y4, Y4
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y4, Y4
@@ -20933,40 +21230,32 @@ l2:
 	VMOVUPS      160(DX)(AX*1), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y3, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y4, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y4
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y4, Y8
 	VSUBPD       Y8, Y4, Y4
 	VADDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -20979,20 +21268,28 @@ l2:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y4, Y6
 	VMOVAPS      Y6, Y4
 	VFMADD231PD  Y11, Y10, Y4
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y4, Y4
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y4, Y4
@@ -21008,40 +21305,32 @@ l2:
 	VMOVUPS      192(DX)(AX*1), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y3, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y4, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y4
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y4, Y8
 	VSUBPD       Y8, Y4, Y4
 	VADDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -21054,20 +21343,28 @@ l2:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y4, Y6
 	VMOVAPS      Y6, Y4
 	VFMADD231PD  Y11, Y10, Y4
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y4, Y4
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y4, Y4
@@ -21083,40 +21380,32 @@ l2:
 	VMOVUPS      224(DX)(AX*1), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y3, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y4, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y4
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y4, Y8
 	VSUBPD       Y8, Y4, Y4
 	VADDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -21129,20 +21418,28 @@ l2:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y4, Y6
 	VMOVAPS      Y6, Y4
 	VFMADD231PD  Y11, Y10, Y4
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y4, Y4
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y4, Y4
@@ -21168,40 +21465,32 @@ l4:
 	VMOVUPS      (DX)(AX*1), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y3, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y4, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y4
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y4, Y8
 	VSUBPD       Y8, Y4, Y4
 	VADDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -21214,20 +21503,28 @@ l4:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y4, Y6
 	VMOVAPS      Y6, Y4
 	VFMADD231PD  Y11, Y10, Y4
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y4, Y4
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y4, Y4
@@ -21243,40 +21540,32 @@ l4:
 	VMOVUPS      32(DX)(AX*1), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y3, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y4, Y4
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y4, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y4
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y4, Y8
 	VSUBPD       Y8, Y4, Y4
 	VADDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -21289,20 +21578,28 @@ l4:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y4, Y6
 	VMOVAPS      Y6, Y4
 	VFMADD231PD  Y11, Y10, Y4
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y4, Y4
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y4, Y4
@@ -21328,7 +21625,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSD constants<>+16(SB), Y5
@@ -21336,40 +21633,32 @@ l5:
 	VMASKMOVPS   (DX)(AX*1), Y4, Y5
 	VSUBPD       Y0, Y5, Y5
 	VMULPD       Y3, Y5, Y5
-	VBROADCASTSD constants<>+200(SB), Y6
+	VBROADCASTSD constants<>+232(SB), Y6
 	VCMPPD       $0x11, Y6, Y5, Y6
-	VBROADCASTSD constants<>+208(SB), Y7
+	VBROADCASTSD constants<>+240(SB), Y7
 	VMINPD       Y5, Y7, Y5
 	VBROADCASTSD constants<>+16(SB), Y7
 	VBLENDVPD    Y6, Y7, Y5, Y5
 	VBROADCASTSD constants<>+16(SB), Y7
-	VBROADCASTSD constants<>+216(SB), Y8
+	VBROADCASTSD constants<>+248(SB), Y8
 	VMULPD       Y8, Y5, Y8
 	VROUNDPD     $0x08, Y8, Y8
 	VMOVAPS      Y5, Y5
-	VBROADCASTSD constants<>+224(SB), Y9
+	VBROADCASTSD constants<>+256(SB), Y9
 	VFNMADD231PD Y9, Y8, Y5
 	VMOVAPS      Y7, Y7
-	VBROADCASTSD constants<>+232(SB), Y9
+	VBROADCASTSD constants<>+264(SB), Y9
 	VFNMADD231PD Y9, Y8, Y7
 	VADDPD       Y7, Y5, Y9
 	VSUBPD       Y9, Y5, Y5
 	VADDPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+64(SB), Y7
+	VBROADCASTSD constants<>+96(SB), Y7
 	VADDPD       Y9, Y7, Y10
 	VSUBPD       Y10, Y7, Y7
 	VADDPD       Y9, Y7, Y7
 	VMULPD       Y9, Y9, Y11
-	VBROADCASTSD constants<>+240(SB), Y12
+	VBROADCASTSD constants<>+272(SB), Y12
 	VMOVAPS      Y12, Y12
-	VBROADCASTSD constants<>+248(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VBROADCASTSD constants<>+256(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VBROADCASTSD constants<>+264(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VBROADCASTSD constants<>+272(SB), Y13
-	VFMADD213PD  Y13, Y9, Y12
 	VBROADCASTSD constants<>+280(SB), Y13
 	VFMADD213PD  Y13, Y9, Y12
 	VBROADCASTSD constants<>+288(SB), Y13
@@ -21382,20 +21671,28 @@ l5:
 	VFMADD213PD  Y13, Y9, Y12
 	VBROADCASTSD constants<>+320(SB), Y13
 	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+328(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+336(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+344(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VBROADCASTSD constants<>+352(SB), Y13
+	VFMADD213PD  Y13, Y9, Y12
 	VMOVAPS      Y7, Y7
 	VFMADD231PD  Y10, Y5, Y7
 	VMOVAPS      Y7, Y5
 	VFMADD231PD  Y12, Y11, Y5
 	VADDPD       Y10, Y5, Y5
-	VBROADCASTSD constants<>+320(SB), Y7
+	VBROADCASTSD constants<>+352(SB), Y7
 	VMULPD       Y7, Y8, Y7
 	VROUNDPD     $0x09, Y7, Y7
-	VBROADCASTSD constants<>+328(SB), Y9
+	VBROADCASTSD constants<>+360(SB), Y9
 	VADDPD       Y9, Y7, Y9
 	VPSLLQ       $0x34, Y9, Y9
 	VMULPD       Y9, Y5, Y5
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y7, Y7
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y5, Y5
@@ -21416,7 +21713,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSD constants<>+16(SB), Y5
@@ -21424,40 +21721,32 @@ l7:
 	VMASKMOVPS   32(DX)(AX*1), Y4, Y5
 	VSUBPD       Y0, Y5, Y0
 	VMULPD       Y3, Y0, Y0
-	VBROADCASTSD constants<>+200(SB), Y5
+	VBROADCASTSD constants<>+232(SB), Y5
 	VCMPPD       $0x11, Y5, Y0, Y5
-	VBROADCASTSD constants<>+208(SB), Y6
+	VBROADCASTSD constants<>+240(SB), Y6
 	VMINPD       Y0, Y6, Y0
 	VBROADCASTSD constants<>+16(SB), Y6
 	VBLENDVPD    Y5, Y6, Y0, Y0
 	VBROADCASTSD constants<>+16(SB), Y6
-	VBROADCASTSD constants<>+216(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VMULPD       Y7, Y0, Y7
 	VROUNDPD     $0x08, Y7, Y7
 	VMOVAPS      Y0, Y0
-	VBROADCASTSD constants<>+224(SB), Y8
+	VBROADCASTSD constants<>+256(SB), Y8
 	VFNMADD231PD Y8, Y7, Y0
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD constants<>+232(SB), Y8
+	VBROADCASTSD constants<>+264(SB), Y8
 	VFNMADD231PD Y8, Y7, Y6
 	VADDPD       Y6, Y0, Y8
 	VSUBPD       Y8, Y0, Y0
 	VADDPD       Y6, Y0, Y0
-	VBROADCASTSD constants<>+64(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y6
 	VADDPD       Y8, Y6, Y9
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y8, Y6, Y6
 	VMULPD       Y8, Y8, Y10
-	VBROADCASTSD constants<>+240(SB), Y11
+	VBROADCASTSD constants<>+272(SB), Y11
 	VMOVAPS      Y11, Y11
-	VBROADCASTSD constants<>+248(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+264(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+272(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+280(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+288(SB), Y12
@@ -21470,20 +21759,28 @@ l7:
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+320(SB), Y12
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+344(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y9, Y0, Y6
 	VMOVAPS      Y6, Y0
 	VFMADD231PD  Y11, Y10, Y0
 	VADDPD       Y9, Y0, Y0
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VMULPD       Y6, Y7, Y6
 	VROUNDPD     $0x09, Y6, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VADDPD       Y8, Y6, Y8
 	VPSLLQ       $0x34, Y8, Y8
 	VMULPD       Y8, Y0, Y0
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y0, Y0
@@ -21598,7 +21895,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y3
 	VBROADCASTSS constants<>+16(SB), Y4
@@ -21618,7 +21915,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y3
 	VBROADCASTSS constants<>+16(SB), Y4
@@ -21740,7 +22037,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y3
 	VBROADCASTSD constants<>+16(SB), Y4
@@ -21760,7 +22057,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R9
+	LEAQ         constants<>+2616(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y3
 	VBROADCASTSD constants<>+16(SB), Y4
@@ -21914,7 +22211,7 @@ l5:
 	MOVQ         $+0, R11
 	CMPQ         R11, R10
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R11
+	LEAQ         constants<>+2616(SB), R11
 	SUBQ         R10, R11
 	VMOVUPS      (R11), Y2
 	VBROADCASTSS constants<>+16(SB), Y3
@@ -21935,7 +22232,7 @@ l7:
 	MOVQ         $+0, R11
 	CMPQ         R11, R10
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R11
+	LEAQ         constants<>+2616(SB), R11
 	SUBQ         R10, R11
 	VMOVUPS      (R11), Y2
 	VBROADCASTSS constants<>+16(SB), Y3
@@ -22084,7 +22381,7 @@ l5:
 	MOVQ         $+0, R11
 	CMPQ         R11, R10
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R11
+	LEAQ         constants<>+2616(SB), R11
 	SUBQ         R10, R11
 	VMOVUPS      (R11), Y2
 	VBROADCASTSD constants<>+16(SB), Y3
@@ -22105,7 +22402,7 @@ l7:
 	MOVQ         $+0, R11
 	CMPQ         R11, R10
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R11
+	LEAQ         constants<>+2616(SB), R11
 	SUBQ         R10, R11
 	VMOVUPS      (R11), Y2
 	VBROADCASTSD constants<>+16(SB), Y3
@@ -22278,7 +22575,7 @@ l5:
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R10
+	LEAQ         constants<>+2616(SB), R10
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Y6
 	VBROADCASTSS constants<>+16(SB), Y7
@@ -22306,7 +22603,7 @@ l7:
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R10
+	LEAQ         constants<>+2616(SB), R10
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Y6
 	VBROADCASTSS constants<>+16(SB), Y7
@@ -22502,7 +22799,7 @@ l5:
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R10
+	LEAQ         constants<>+2616(SB), R10
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Y6
 	VBROADCASTSD constants<>+16(SB), Y7
@@ -22530,7 +22827,7 @@ l7:
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R10
+	LEAQ         constants<>+2616(SB), R10
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Y6
 	VBROADCASTSD constants<>+16(SB), Y7
@@ -22801,7 +23098,7 @@ l5:
 	MOVQ         $+0, R12
 	CMPQ         R12, R11
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R12
+	LEAQ         constants<>+2616(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Y5
 	VBROADCASTSS constants<>+16(SB), Y6
@@ -22832,7 +23129,7 @@ l7:
 	MOVQ         $+0, R12
 	CMPQ         R12, R11
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R12
+	LEAQ         constants<>+2616(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Y5
 	VBROADCASTSS constants<>+16(SB), Y6
@@ -23094,7 +23391,7 @@ l5:
 	MOVQ         $+0, R12
 	CMPQ         R12, R11
 	JGE          l7
-	LEAQ         constants<>+2344(SB), R12
+	LEAQ         constants<>+2616(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Y5
 	VBROADCASTSD constants<>+16(SB), Y6
@@ -23125,7 +23422,7 @@ l7:
 	MOVQ         $+0, R12
 	CMPQ         R12, R11
 	JGE          l8
-	LEAQ         constants<>+2344(SB), R12
+	LEAQ         constants<>+2616(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Y5
 	VBROADCASTSD constants<>+16(SB), Y6
@@ -23168,7 +23465,7 @@ TEXT ·avx2CopyRows(SB), NOSPLIT, $0-48
 	MOVQ         bytes+40(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+31, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VBROADCASTSS constants<>+16(SB), Y1
@@ -23228,7 +23525,7 @@ TEXT ·avx2FillRows4(SB), NOSPLIT, $0-48
 	MOVQ         bytes+40(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+31, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VBROADCASTSS constants<>+16(SB), Y1
@@ -23346,7 +23643,7 @@ TEXT ·avx2Reverse4(SB), NOSPLIT, $0-48
 	MOVQ    z+0(FP), AX
 	MOVQ    a+16(FP), CX
 	MOVQ    bytes+40(FP), DX
-	VMOVUPS constants<>+2408(SB), Y0
+	VMOVUPS constants<>+2680(SB), Y0
 	MOVQ    rows+32(FP), SI
 
 l1:
@@ -23387,7 +23684,7 @@ TEXT ·avx2FillRows8(SB), NOSPLIT, $0-48
 	MOVQ         bytes+40(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+31, BX
-	LEAQ         constants<>+2344(SB), SI
+	LEAQ         constants<>+2616(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VBROADCASTSD constants<>+16(SB), Y1
@@ -23491,7 +23788,7 @@ TEXT ·avx2Reverse8(SB), NOSPLIT, $0-48
 	MOVQ    z+0(FP), AX
 	MOVQ    a+16(FP), CX
 	MOVQ    bytes+40(FP), DX
-	VMOVUPS constants<>+2440(SB), Y0
+	VMOVUPS constants<>+2712(SB), Y0
 	MOVQ    rows+32(FP), SI
 
 l1:
@@ -23569,32 +23866,32 @@ TEXT ·avx2Count(SB), NOSPLIT, $0-41
 	JMP  l2
 
 l1:
-	VBROADCASTSD (SI), Y1
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Y0
-	VMOVUPS      constants<>+2472(SB), Y2
-	VMOVUPS      constants<>+2504(SB), Y3
-	VMOVUPS      constants<>+2536(SB), Y4
-	VMOVUPS      constants<>+2568(SB), Y5
+	VMOVUPS      constants<>+2232(SB), Y1
+	VMOVUPS      constants<>+2264(SB), Y2
+	VMOVUPS      constants<>+2296(SB), Y3
+	VMOVUPS      constants<>+2328(SB), Y4
+	VPADDQ       Y0, Y1, Y1
 	VPADDQ       Y0, Y2, Y2
 	VPADDQ       Y0, Y3, Y3
-	VPADDQ       Y0, Y4, Y4
-	VPADDQ       Y0, Y5, Y0
-	VPSRLQ       $0x20, Y2, Y5
-	VPSRLQ       $0x20, Y3, Y6
-	VPSRLQ       $0x20, Y4, Y7
+	VPADDQ       Y0, Y4, Y0
+	VBROADCASTSD (SI), Y4
+	VPSRLQ       $0x20, Y1, Y5
+	VPSRLQ       $0x20, Y2, Y6
+	VPSRLQ       $0x20, Y3, Y7
 	VPSRLQ       $0x20, Y0, Y8
-	VPMULUDQ     Y1, Y5, Y5
-	VPMULUDQ     Y1, Y6, Y6
-	VPMULUDQ     Y1, Y7, Y7
-	VPMULUDQ     Y1, Y8, Y8
-	VPSRLQ       $0x20, Y1, Y9
-	VPSRLQ       $0x20, Y1, Y10
-	VPSRLQ       $0x20, Y1, Y11
-	VPSRLQ       $0x20, Y1, Y12
-	VPMULUDQ     Y2, Y9, Y9
-	VPMULUDQ     Y3, Y10, Y10
-	VPMULUDQ     Y4, Y11, Y11
+	VPMULUDQ     Y4, Y5, Y5
+	VPMULUDQ     Y4, Y6, Y6
+	VPMULUDQ     Y4, Y7, Y7
+	VPMULUDQ     Y4, Y8, Y8
+	VPSRLQ       $0x20, Y4, Y9
+	VPSRLQ       $0x20, Y4, Y10
+	VPSRLQ       $0x20, Y4, Y11
+	VPSRLQ       $0x20, Y4, Y12
+	VPMULUDQ     Y1, Y9, Y9
+	VPMULUDQ     Y2, Y10, Y10
+	VPMULUDQ     Y3, Y11, Y11
 	VPMULUDQ     Y0, Y12, Y12
 	VPADDQ       Y9, Y5, Y5
 	VPADDQ       Y10, Y6, Y6
@@ -23604,13 +23901,13 @@ l1:
 	VPSLLQ       $0x20, Y6, Y6
 	VPSLLQ       $0x20, Y7, Y7
 	VPSLLQ       $0x20, Y8, Y8
-	VPMULUDQ     Y1, Y2, Y2
-	VPMULUDQ     Y1, Y3, Y3
-	VPMULUDQ     Y1, Y4, Y4
-	VPMULUDQ     Y1, Y0, Y0
-	VPADDQ       Y2, Y5, Y1
-	VPADDQ       Y3, Y6, Y2
-	VPADDQ       Y4, Y7, Y3
+	VPMULUDQ     Y4, Y1, Y1
+	VPMULUDQ     Y4, Y2, Y2
+	VPMULUDQ     Y4, Y3, Y3
+	VPMULUDQ     Y4, Y0, Y0
+	VPADDQ       Y1, Y5, Y1
+	VPADDQ       Y2, Y6, Y2
+	VPADDQ       Y3, Y7, Y3
 	VPADDQ       Y0, Y8, Y0
 	VBROADCASTSD (BX), Y4
 	VPADDQ       Y4, Y1, Y1
@@ -23631,11 +23928,11 @@ l2:
 	JMP  l4
 
 l3:
-	VBROADCASTSD (SI), Y1
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Y0
-	VMOVUPS      constants<>+2472(SB), Y2
-	VPADDQ       Y0, Y2, Y0
+	VMOVUPS      constants<>+2232(SB), Y1
+	VPADDQ       Y0, Y1, Y0
+	VBROADCASTSD (SI), Y1
 	VPSRLQ       $0x20, Y0, Y2
 	VPMULUDQ     Y1, Y2, Y2
 	VPSRLQ       $0x20, Y1, Y3
@@ -23681,7 +23978,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2344(SB), CX
+	LEAQ         constants<>+2616(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y1
 	VBROADCASTSS constants<>+16(SB), Y2
@@ -23742,7 +24039,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+32, AX
-	LEAQ         constants<>+2344(SB), CX
+	LEAQ         constants<>+2616(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y2
 	VBROADCASTSS constants<>+16(SB), Y3
@@ -23828,7 +24125,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2344(SB), CX
+	LEAQ         constants<>+2616(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y3
 	VBROADCASTSS constants<>+16(SB), Y4
@@ -23961,7 +24258,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+32, AX
-	LEAQ         constants<>+2344(SB), CX
+	LEAQ         constants<>+2616(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS constants<>+16(SB), Y7
@@ -24132,7 +24429,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2344(SB), CX
+	LEAQ         constants<>+2616(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS constants<>+16(SB), Y7
@@ -24373,7 +24670,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+32, AX
-	LEAQ         constants<>+2344(SB), CX
+	LEAQ         constants<>+2616(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y12
 	VBROADCASTSS constants<>+16(SB), Y13
@@ -24548,7 +24845,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2344(SB), CX
+	LEAQ         constants<>+2616(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y1
 	VBROADCASTSD constants<>+16(SB), Y2
@@ -24609,7 +24906,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+32, AX
-	LEAQ         constants<>+2344(SB), CX
+	LEAQ         constants<>+2616(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y2
 	VBROADCASTSD constants<>+16(SB), Y3
@@ -24695,7 +24992,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2344(SB), CX
+	LEAQ         constants<>+2616(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y3
 	VBROADCASTSD constants<>+16(SB), Y4
@@ -24828,7 +25125,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+32, AX
-	LEAQ         constants<>+2344(SB), CX
+	LEAQ         constants<>+2616(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y6
 	VBROADCASTSD constants<>+16(SB), Y7
@@ -24999,7 +25296,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2344(SB), CX
+	LEAQ         constants<>+2616(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y6
 	VBROADCASTSD constants<>+16(SB), Y7
@@ -25240,7 +25537,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+32, AX
-	LEAQ         constants<>+2344(SB), CX
+	LEAQ         constants<>+2616(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y12
 	VBROADCASTSD constants<>+16(SB), Y13
@@ -25394,342 +25691,344 @@ l7:
 DATA constants<>+0(SB)/8, $0x0101010101010101
 DATA constants<>+8(SB)/8, $0xffffffffffffffff
 DATA constants<>+16(SB)/8, $0x0000000000000000
-DATA constants<>+24(SB)/8, $0x0000000080000000
-DATA constants<>+32(SB)/8, $0x8000000000000000
-DATA constants<>+40(SB)/8, $0x000000007fffffff
+DATA constants<>+24(SB)/8, $0x000000007fffffff
+DATA constants<>+32(SB)/8, $0x000000007f800000
+DATA constants<>+40(SB)/8, $0x000000007f800001
 DATA constants<>+48(SB)/8, $0x7fffffffffffffff
-DATA constants<>+56(SB)/8, $0x000000003f800000
-DATA constants<>+64(SB)/8, $0x3ff0000000000000
-DATA constants<>+72(SB)/8, $0x000000004a000000
-DATA constants<>+80(SB)/8, $0x4310000000000000
-DATA constants<>+88(SB)/8, $0x0000000000007fff
-DATA constants<>+96(SB)/8, $0x0000000000000001
-DATA constants<>+104(SB)/8, $0x00000000c2d00000
-DATA constants<>+112(SB)/8, $0x0000000042b20000
-DATA constants<>+120(SB)/8, $0x000000003fb8aa3b
-DATA constants<>+128(SB)/8, $0x000000003f317218
-DATA constants<>+136(SB)/8, $0x00000000b102e308
-DATA constants<>+144(SB)/8, $0x000000003950951a
-DATA constants<>+152(SB)/8, $0x000000003ab6a488
-DATA constants<>+160(SB)/8, $0x000000003c088870
-DATA constants<>+168(SB)/8, $0x000000003d2aaa72
-DATA constants<>+176(SB)/8, $0x000000003e2aaaab
-DATA constants<>+184(SB)/8, $0x000000003f000000
-DATA constants<>+192(SB)/8, $0x000000004b40007f
-DATA constants<>+200(SB)/8, $0xc087500000000000
-DATA constants<>+208(SB)/8, $0x4086300000000000
-DATA constants<>+216(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+224(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+232(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+240(SB)/8, $0x3e21f75a3c7d7582
-DATA constants<>+248(SB)/8, $0x3e5af5282a5d5d88
-DATA constants<>+256(SB)/8, $0x3e927e4da1e153b0
-DATA constants<>+264(SB)/8, $0x3ec71ddfff65b2d8
-DATA constants<>+272(SB)/8, $0x3efa01a01a740769
-DATA constants<>+280(SB)/8, $0x3f2a01a01ac9de81
-DATA constants<>+288(SB)/8, $0x3f56c16c16c16214
-DATA constants<>+296(SB)/8, $0x3f8111111110ff8b
-DATA constants<>+304(SB)/8, $0x3fa5555555555556
-DATA constants<>+312(SB)/8, $0x3fc5555555555557
-DATA constants<>+320(SB)/8, $0x3fe0000000000000
-DATA constants<>+328(SB)/8, $0x43380000000003ff
-DATA constants<>+336(SB)/8, $0x00000000c3180000
-DATA constants<>+344(SB)/8, $0x0000000043010000
-DATA constants<>+352(SB)/8, $0xc090d40000000000
-DATA constants<>+360(SB)/8, $0x4090040000000000
-DATA constants<>+368(SB)/8, $0x00000000c2200000
-DATA constants<>+376(SB)/8, $0x0000000042b00000
-DATA constants<>+384(SB)/8, $0xc044000000000000
-DATA constants<>+392(SB)/8, $0x4086280000000000
-DATA constants<>+400(SB)/8, $0x0000000000800000
-DATA constants<>+408(SB)/8, $0x000000004b000000
-DATA constants<>+416(SB)/8, $0x00000000004afb0d
-DATA constants<>+424(SB)/8, $0x0000000043160000
-DATA constants<>+432(SB)/8, $0x0000000042fe0000
-DATA constants<>+440(SB)/8, $0x00000000007fffff
-DATA constants<>+448(SB)/8, $0x000000003f3504f3
-DATA constants<>+456(SB)/8, $0x0000000040000000
-DATA constants<>+464(SB)/8, $0x000000003e9775ed
-DATA constants<>+472(SB)/8, $0x000000003eccbe08
-DATA constants<>+480(SB)/8, $0x000000003f2aaaae
-DATA constants<>+488(SB)/8, $0x000000007f800000
-DATA constants<>+496(SB)/8, $0x00000000ff800000
-DATA constants<>+504(SB)/8, $0x0010000000000000
-DATA constants<>+512(SB)/8, $0x4330000000000000
-DATA constants<>+520(SB)/8, $0x00095f619980c433
-DATA constants<>+528(SB)/8, $0x4090cc0000000000
-DATA constants<>+536(SB)/8, $0x408ff80000000000
-DATA constants<>+544(SB)/8, $0x000fffffffffffff
-DATA constants<>+552(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+560(SB)/8, $0x4000000000000000
-DATA constants<>+568(SB)/8, $0x3fc2b6776a20875b
-DATA constants<>+576(SB)/8, $0x3fc39fd25d6750eb
-DATA constants<>+584(SB)/8, $0x3fc7462be2458f09
-DATA constants<>+592(SB)/8, $0x3fcc71c62c42ddfc
-DATA constants<>+600(SB)/8, $0x3fd2492492e0b708
-DATA constants<>+608(SB)/8, $0x3fd99999999951f6
-DATA constants<>+616(SB)/8, $0x3fe5555555555558
-DATA constants<>+624(SB)/8, $0x7ff0000000000000
-DATA constants<>+632(SB)/8, $0xfff0000000000000
-DATA constants<>+640(SB)/8, $0x0000000041a00000
-DATA constants<>+648(SB)/8, $0x4034000000000000
-DATA constants<>+656(SB)/8, $0x000000003f2aaaab
-DATA constants<>+664(SB)/8, $0x00000000b2aaaaab
-DATA constants<>+672(SB)/8, $0x000000003e43d04e
-DATA constants<>+680(SB)/8, $0x000000003e636043
-DATA constants<>+688(SB)/8, $0x000000003e924947
-DATA constants<>+696(SB)/8, $0x000000003ecccccd
-DATA constants<>+704(SB)/8, $0x000000003ede5bd9
-DATA constants<>+712(SB)/8, $0x00000000b22d91af
-DATA constants<>+720(SB)/8, $0x3fe5555555555555
-DATA constants<>+728(SB)/8, $0x3c85555555555555
-DATA constants<>+736(SB)/8, $0x3fbe0499f767a095
-DATA constants<>+744(SB)/8, $0x3fbdf7a2eb36d6ca
-DATA constants<>+752(SB)/8, $0x3fc1118d4583b523
-DATA constants<>+760(SB)/8, $0x3fc3b1395976e9a8
-DATA constants<>+768(SB)/8, $0x3fc745d177b22b74
-DATA constants<>+776(SB)/8, $0x3fcc71c71c6ea020
-DATA constants<>+784(SB)/8, $0x3fd2492492492524
-DATA constants<>+792(SB)/8, $0x3fd999999999999a
-DATA constants<>+800(SB)/8, $0x3fdbcb7b1526e50e
-DATA constants<>+808(SB)/8, $0x3c695355baaafad3
-DATA constants<>+816(SB)/8, $0x000000005d5e0b6b
-DATA constants<>+824(SB)/8, $0x43abc16d674ec800
-DATA constants<>+832(SB)/8, $0x000000000da24260
-DATA constants<>+840(SB)/8, $0x03b8f2b061aea072
-DATA constants<>+848(SB)/8, $0x000000003f22f983
-DATA constants<>+856(SB)/8, $0x000000003fc90fdb
-DATA constants<>+864(SB)/8, $0x00000000b33bbd2e
-DATA constants<>+872(SB)/8, $0x00000000a6f72ced
-DATA constants<>+880(SB)/8, $0x0000000047c35000
-DATA constants<>+888(SB)/8, $0x000000003636cb4f
-DATA constants<>+896(SB)/8, $0x00000000b9500996
-DATA constants<>+904(SB)/8, $0x000000003c088887
-DATA constants<>+912(SB)/8, $0x00000000be2aaaab
-DATA constants<>+920(SB)/8, $0x0000000037cd1c8b
-DATA constants<>+928(SB)/8, $0x00000000bab606af
-DATA constants<>+936(SB)/8, $0x000000003d2aaaa6
-DATA constants<>+944(SB)/8, $0x00000000bf000000
-DATA constants<>+952(SB)/8, $0x000000004b400000
-DATA constants<>+960(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+968(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+976(SB)/8, $0x3c91a62633145c07
-DATA constants<>+984(SB)/8, $0xb91f1976b7ed8fbc
-DATA constants<>+992(SB)/8, $0x41cdcd6500000000
-DATA constants<>+1000(SB)/8, $0x3de5ded7634bb461
-DATA constants<>+1008(SB)/8, $0xbe5ae5fb72fd10c3
-DATA constants<>+1016(SB)/8, $0x3ec71de374494e28
-DATA constants<>+1024(SB)/8, $0xbf2a01a019e43442
-DATA constants<>+1032(SB)/8, $0x3f81111111110a9d
-DATA constants<>+1040(SB)/8, $0xbfc5555555555554
-DATA constants<>+1048(SB)/8, $0xbda8fd740673b7d7
-DATA constants<>+1056(SB)/8, $0x3e21eea436377095
-DATA constants<>+1064(SB)/8, $0xbe927e4f897cf246
-DATA constants<>+1072(SB)/8, $0x3efa01a019d870bb
-DATA constants<>+1080(SB)/8, $0xbf56c16c16c15a85
-DATA constants<>+1088(SB)/8, $0x3fa5555555555550
-DATA constants<>+1096(SB)/8, $0xbfe0000000000000
-DATA constants<>+1104(SB)/8, $0x4338000000000000
-DATA constants<>+1112(SB)/8, $0x000000004b400001
-DATA constants<>+1120(SB)/8, $0x4338000000000001
-DATA constants<>+1128(SB)/8, $0x000000003ac32038
-DATA constants<>+1136(SB)/8, $0x00000000bc15d35c
-DATA constants<>+1144(SB)/8, $0x000000003cd77d97
-DATA constants<>+1152(SB)/8, $0x00000000bd488ad3
-DATA constants<>+1160(SB)/8, $0x000000003d90037c
-DATA constants<>+1168(SB)/8, $0x00000000bdb6ec7f
-DATA constants<>+1176(SB)/8, $0x000000003de3166d
-DATA constants<>+1184(SB)/8, $0x00000000be1244a9
-DATA constants<>+1192(SB)/8, $0x000000003e4cccab
-DATA constants<>+1200(SB)/8, $0x00000000beaaaaab
-DATA constants<>+1208(SB)/8, $0xbee8d08756e553df
-DATA constants<>+1216(SB)/8, $0x3f21f0add3290a1d
-DATA constants<>+1224(SB)/8, $0xbf48a2f3d9e222e1
-DATA constants<>+1232(SB)/8, $0x3f657cc8ab8f7428
-DATA constants<>+1240(SB)/8, $0xbf7aef1ab540d0b4
-DATA constants<>+1248(SB)/8, $0x3f8a1fe8aa8a6884
-DATA constants<>+1256(SB)/8, $0xbf94b974b4f7d0de
-DATA constants<>+1264(SB)/8, $0x3f9c3ac55b5535ef
-DATA constants<>+1272(SB)/8, $0xbfa147b2886db5aa
-DATA constants<>+1280(SB)/8, $0x3fa3d3f270bfe130
-DATA constants<>+1288(SB)/8, $0xbfa60ebd1602aa17
-DATA constants<>+1296(SB)/8, $0x3fa854a7ba1abff4
-DATA constants<>+1304(SB)/8, $0xbfaaf00bd58a0747
-DATA constants<>+1312(SB)/8, $0x3fae1dc0d76e38a8
-DATA constants<>+1320(SB)/8, $0xbfb1110bfea9698b
-DATA constants<>+1328(SB)/8, $0x3fb3b13aaf4ac743
-DATA constants<>+1336(SB)/8, $0xbfb745d16f26d18d
-DATA constants<>+1344(SB)/8, $0x3fbc71c71c47284d
-DATA constants<>+1352(SB)/8, $0xbfc249249248c7da
-DATA constants<>+1360(SB)/8, $0x3fc99999999998f9
-DATA constants<>+1368(SB)/8, $0xbfd5555555555555
-DATA constants<>+1376(SB)/8, $0x00000000b3bbbd2e
-DATA constants<>+1384(SB)/8, $0x0000000040490fdb
-DATA constants<>+1392(SB)/8, $0x3ca1a62633145c07
-DATA constants<>+1400(SB)/8, $0x400921fb54442d18
-DATA constants<>+1408(SB)/8, $0x0000000041232b2b
-DATA constants<>+1416(SB)/8, $0x0000000040800000
-DATA constants<>+1424(SB)/8, $0x00000000bfb48ded
-DATA constants<>+1432(SB)/8, $0x00000000bf1ddc4c
-DATA constants<>+1440(SB)/8, $0x0000000040339bda
-DATA constants<>+1448(SB)/8, $0x00000000c0b062b3
-DATA constants<>+1456(SB)/8, $0x0000000040f0e6b9
-DATA constants<>+1464(SB)/8, $0x00000000c10024c3
-DATA constants<>+1472(SB)/8, $0x0000000040e01bc4
-DATA constants<>+1480(SB)/8, $0x00000000c0a3c9b2
-DATA constants<>+1488(SB)/8, $0x000000004046a76c
-DATA constants<>+1496(SB)/8, $0x00000000bfbec78e
-DATA constants<>+1504(SB)/8, $0x000000003eee9646
-DATA constants<>+1512(SB)/8, $0x00000000bf800000
-DATA constants<>+1520(SB)/8, $0x403b5020ce210599
-DATA constants<>+1528(SB)/8, $0x4010000000000000
-DATA constants<>+1536(SB)/8, $0x3f7fe65f2c53cf1d
-DATA constants<>+1544(SB)/8, $0xbf35f25c51238e95
-DATA constants<>+1552(SB)/8, $0xbf9e151727f6981a
-DATA constants<>+1560(SB)/8, $0xbf550a4661746e14
-DATA constants<>+1568(SB)/8, $0x3fae54d6e23c11ea
-DATA constants<>+1576(SB)/8, $0xbf8635d42387d88e
-DATA constants<>+1584(SB)/8, $0xbfba689e1969fcd0
-DATA constants<>+1592(SB)/8, $0x3fb229db3cc3a53c
-DATA constants<>+1600(SB)/8, $0x3fc36af18ae04b5c
-DATA constants<>+1608(SB)/8, $0xbfd09f480f417837
-DATA constants<>+1616(SB)/8, $0xbfb1ed4b70df8639
-DATA constants<>+1624(SB)/8, $0x3fe4dcdbd0aa4225
-DATA constants<>+1632(SB)/8, $0xbfe77d6565e12d78
-DATA constants<>+1640(SB)/8, $0xbfda2bee167b9994
-DATA constants<>+1648(SB)/8, $0x40063f2604cadb74
-DATA constants<>+1656(SB)/8, $0xc01625ed096f6d3f
-DATA constants<>+1664(SB)/8, $0x401e1a956431b5ca
-DATA constants<>+1672(SB)/8, $0xc0200428c8fecad6
-DATA constants<>+1680(SB)/8, $0x401c0398cb6f176e
-DATA constants<>+1688(SB)/8, $0xc0147938f4c73022
-DATA constants<>+1696(SB)/8, $0x4008d4ecb405c605
-DATA constants<>+1704(SB)/8, $0xbff7d8f1c4524744
-DATA constants<>+1712(SB)/8, $0x3fddd2c8b74febf6
-DATA constants<>+1720(SB)/8, $0xbff0000000000000
-DATA constants<>+1728(SB)/8, $0x000000004166c15a
-DATA constants<>+1736(SB)/8, $0x00000000bd808f67
-DATA constants<>+1744(SB)/8, $0x000000003c4d1018
-DATA constants<>+1752(SB)/8, $0x000000003e3161f7
-DATA constants<>+1760(SB)/8, $0x00000000be027c77
-DATA constants<>+1768(SB)/8, $0x00000000be83ab10
-DATA constants<>+1776(SB)/8, $0x000000003f33e870
-DATA constants<>+1784(SB)/8, $0x00000000bf5dd302
-DATA constants<>+1792(SB)/8, $0x000000003f297c05
-DATA constants<>+1800(SB)/8, $0x00000000be8cd04c
-DATA constants<>+1808(SB)/8, $0x00000000bd64f0ab
-DATA constants<>+1816(SB)/8, $0x4043502e64db5456
-DATA constants<>+1824(SB)/8, $0xbf71c8f69e75b342
-DATA constants<>+1832(SB)/8, $0xbf5a792e614c884a
-DATA constants<>+1840(SB)/8, $0x3f8a0b1e1fb81da9
-DATA constants<>+1848(SB)/8, $0x3f8400d577f1a82f
-DATA constants<>+1856(SB)/8, $0xbf8f538102c48d74
-DATA constants<>+1864(SB)/8, $0xbf9508214cd6934f
-DATA constants<>+1872(SB)/8, $0x3f85abfbb31a7205
-DATA constants<>+1880(SB)/8, $0x3f9f6c96822a08bf
-DATA constants<>+1888(SB)/8, $0xbf61715af8b501e2
-DATA constants<>+1896(SB)/8, $0xbfa55c2aa5c58edb
-DATA constants<>+1904(SB)/8, $0xbf7db31bf93defa3
-DATA constants<>+1912(SB)/8, $0x3fae6ec4192a1188
-DATA constants<>+1920(SB)/8, $0x3f8c433aa895baa1
-DATA constants<>+1928(SB)/8, $0xbfb8cbebc2fe7d48
-DATA constants<>+1936(SB)/8, $0x3f15a2e682768c50
-DATA constants<>+1944(SB)/8, $0x3fc6c3ddf3904ece
-DATA constants<>+1952(SB)/8, $0xbfc00fec7373b559
-DATA constants<>+1960(SB)/8, $0xbfd07964aa4112ce
-DATA constants<>+1968(SB)/8, $0x3fe67c304af23e66
-DATA constants<>+1976(SB)/8, $0xbfebba544afc17fa
-DATA constants<>+1984(SB)/8, $0x3fe52f84a1c187e1
-DATA constants<>+1992(SB)/8, $0xbfd19a09bc756844
-DATA constants<>+2000(SB)/8, $0xbfac9e159045ebee
-DATA constants<>+2008(SB)/8, $0x0000000040c00000
-DATA constants<>+2016(SB)/8, $0x0000000038a52b48
-DATA constants<>+2024(SB)/8, $0x00000000ba522844
-DATA constants<>+2032(SB)/8, $0x000000003baa0938
-DATA constants<>+2040(SB)/8, $0x00000000bcdbfd5d
-DATA constants<>+2048(SB)/8, $0x000000003de71688
-DATA constants<>+2056(SB)/8, $0x00000000bec0939f
-DATA constants<>+2064(SB)/8, $0x000000003e0375d4
-DATA constants<>+2072(SB)/8, $0x4018000000000000
-DATA constants<>+2080(SB)/8, $0xbe0ac9585b089308
-DATA constants<>+2088(SB)/8, $0x3e4d76af6d940270
-DATA constants<>+2096(SB)/8, $0xbe85c131504d4410
-DATA constants<>+2104(SB)/8, $0x3ebb981d78988511
-DATA constants<>+2112(SB)/8, $0xbeef4ca838b02ecf
-DATA constants<>+2120(SB)/8, $0x3f1f9a2be4f76dd3
-DATA constants<>+2128(SB)/8, $0xbf4c02db0665e8f9
-DATA constants<>+2136(SB)/8, $0x3f7565bccfa4417c
-DATA constants<>+2144(SB)/8, $0xbf9b82ce31203774
-DATA constants<>+2152(SB)/8, $0x3fbce2f21a040f66
-DATA constants<>+2160(SB)/8, $0xbfd812746b0379c1
-DATA constants<>+2168(SB)/8, $0x3fc06eba8214db68
-DATA constants<>+2176(SB)/8, $0x00000000d2511f53
-DATA constants<>+2184(SB)/8, $0x00000000cd9e8d57
-DATA constants<>+2192(SB)/8, $0x000000009e3779b9
-DATA constants<>+2200(SB)/8, $0x00000000bb67ae85
-DATA constants<>+2208(SB)/8, $0x00000000ffffffff
-DATA constants<>+2216(SB)/8, $0x0000000033800000
-DATA constants<>+2224(SB)/8, $0x000000000000ffff
-DATA constants<>+2232(SB)/8, $0x0000000047800000
-DATA constants<>+2240(SB)/8, $0x000000002f800000
-DATA constants<>+2248(SB)/8, $0x00000000c0000000
-DATA constants<>+2256(SB)/8, $0x3ca0000000000000
-DATA constants<>+2264(SB)/8, $0x3df0000000000000
-DATA constants<>+2272(SB)/8, $0xc000000000000000
-DATA constants<>+2280(SB)/8, $0xffffffffffffffff
-DATA constants<>+2288(SB)/8, $0xffffffffffffffff
-DATA constants<>+2296(SB)/8, $0xffffffffffffffff
-DATA constants<>+2304(SB)/8, $0xffffffffffffffff
-DATA constants<>+2312(SB)/8, $0xffffffffffffffff
-DATA constants<>+2320(SB)/8, $0xffffffffffffffff
-DATA constants<>+2328(SB)/8, $0xffffffffffffffff
-DATA constants<>+2336(SB)/8, $0xffffffffffffffff
-DATA constants<>+2344(SB)/8, $0x0000000000000000
-DATA constants<>+2352(SB)/8, $0x0000000000000000
-DATA constants<>+2360(SB)/8, $0x0000000000000000
-DATA constants<>+2368(SB)/8, $0x0000000000000000
-DATA constants<>+2376(SB)/8, $0x0000000000000000
-DATA constants<>+2384(SB)/8, $0x0000000000000000
-DATA constants<>+2392(SB)/8, $0x0000000000000000
-DATA constants<>+2400(SB)/8, $0x0000000000000000
-DATA constants<>+2408(SB)/8, $0x0000000600000007
-DATA constants<>+2416(SB)/8, $0x0000000400000005
-DATA constants<>+2424(SB)/8, $0x0000000200000003
-DATA constants<>+2432(SB)/8, $0x0000000000000001
-DATA constants<>+2440(SB)/8, $0x0000000700000006
-DATA constants<>+2448(SB)/8, $0x0000000500000004
-DATA constants<>+2456(SB)/8, $0x0000000300000002
-DATA constants<>+2464(SB)/8, $0x0000000100000000
-DATA constants<>+2472(SB)/8, $0x0000000000000000
-DATA constants<>+2480(SB)/8, $0x0000000000000001
-DATA constants<>+2488(SB)/8, $0x0000000000000002
-DATA constants<>+2496(SB)/8, $0x0000000000000003
-DATA constants<>+2504(SB)/8, $0x0000000000000004
-DATA constants<>+2512(SB)/8, $0x0000000000000005
-DATA constants<>+2520(SB)/8, $0x0000000000000006
-DATA constants<>+2528(SB)/8, $0x0000000000000007
-DATA constants<>+2536(SB)/8, $0x0000000000000008
-DATA constants<>+2544(SB)/8, $0x0000000000000009
-DATA constants<>+2552(SB)/8, $0x000000000000000a
-DATA constants<>+2560(SB)/8, $0x000000000000000b
-DATA constants<>+2568(SB)/8, $0x000000000000000c
-DATA constants<>+2576(SB)/8, $0x000000000000000d
-DATA constants<>+2584(SB)/8, $0x000000000000000e
-DATA constants<>+2592(SB)/8, $0x000000000000000f
-DATA constants<>+2600(SB)/8, $0x0000000000000010
-DATA constants<>+2608(SB)/8, $0x0000000000000011
-DATA constants<>+2616(SB)/8, $0x0000000000000012
-DATA constants<>+2624(SB)/8, $0x0000000000000013
-DATA constants<>+2632(SB)/8, $0x0000000000000014
-DATA constants<>+2640(SB)/8, $0x0000000000000015
-DATA constants<>+2648(SB)/8, $0x0000000000000016
-DATA constants<>+2656(SB)/8, $0x0000000000000017
-DATA constants<>+2664(SB)/8, $0x0000000000000018
-DATA constants<>+2672(SB)/8, $0x0000000000000019
-DATA constants<>+2680(SB)/8, $0x000000000000001a
-DATA constants<>+2688(SB)/8, $0x000000000000001b
-DATA constants<>+2696(SB)/8, $0x000000000000001c
-DATA constants<>+2704(SB)/8, $0x000000000000001d
-DATA constants<>+2712(SB)/8, $0x000000000000001e
-DATA constants<>+2720(SB)/8, $0x000000000000001f
-GLOBL constants<>(SB), RODATA|NOPTR, $2728
+DATA constants<>+56(SB)/8, $0x7ff0000000000000
+DATA constants<>+64(SB)/8, $0x7ff0000000000001
+DATA constants<>+72(SB)/8, $0x0000000080000000
+DATA constants<>+80(SB)/8, $0x8000000000000000
+DATA constants<>+88(SB)/8, $0x000000003f800000
+DATA constants<>+96(SB)/8, $0x3ff0000000000000
+DATA constants<>+104(SB)/8, $0x000000004a000000
+DATA constants<>+112(SB)/8, $0x4310000000000000
+DATA constants<>+120(SB)/8, $0x0000000000007fff
+DATA constants<>+128(SB)/8, $0x0000000000000001
+DATA constants<>+136(SB)/8, $0x00000000c2d00000
+DATA constants<>+144(SB)/8, $0x0000000042b20000
+DATA constants<>+152(SB)/8, $0x000000003fb8aa3b
+DATA constants<>+160(SB)/8, $0x000000003f317218
+DATA constants<>+168(SB)/8, $0x00000000b102e308
+DATA constants<>+176(SB)/8, $0x000000003950951a
+DATA constants<>+184(SB)/8, $0x000000003ab6a488
+DATA constants<>+192(SB)/8, $0x000000003c088870
+DATA constants<>+200(SB)/8, $0x000000003d2aaa72
+DATA constants<>+208(SB)/8, $0x000000003e2aaaab
+DATA constants<>+216(SB)/8, $0x000000003f000000
+DATA constants<>+224(SB)/8, $0x000000004b40007f
+DATA constants<>+232(SB)/8, $0xc087500000000000
+DATA constants<>+240(SB)/8, $0x4086300000000000
+DATA constants<>+248(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+256(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+264(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+272(SB)/8, $0x3e21f75a3c7d7582
+DATA constants<>+280(SB)/8, $0x3e5af5282a5d5d88
+DATA constants<>+288(SB)/8, $0x3e927e4da1e153b0
+DATA constants<>+296(SB)/8, $0x3ec71ddfff65b2d8
+DATA constants<>+304(SB)/8, $0x3efa01a01a740769
+DATA constants<>+312(SB)/8, $0x3f2a01a01ac9de81
+DATA constants<>+320(SB)/8, $0x3f56c16c16c16214
+DATA constants<>+328(SB)/8, $0x3f8111111110ff8b
+DATA constants<>+336(SB)/8, $0x3fa5555555555556
+DATA constants<>+344(SB)/8, $0x3fc5555555555557
+DATA constants<>+352(SB)/8, $0x3fe0000000000000
+DATA constants<>+360(SB)/8, $0x43380000000003ff
+DATA constants<>+368(SB)/8, $0x00000000c3180000
+DATA constants<>+376(SB)/8, $0x0000000043010000
+DATA constants<>+384(SB)/8, $0xc090d40000000000
+DATA constants<>+392(SB)/8, $0x4090040000000000
+DATA constants<>+400(SB)/8, $0x00000000c2200000
+DATA constants<>+408(SB)/8, $0x0000000042b00000
+DATA constants<>+416(SB)/8, $0xc044000000000000
+DATA constants<>+424(SB)/8, $0x4086280000000000
+DATA constants<>+432(SB)/8, $0x0000000000800000
+DATA constants<>+440(SB)/8, $0x000000004b000000
+DATA constants<>+448(SB)/8, $0x00000000004afb0d
+DATA constants<>+456(SB)/8, $0x0000000043160000
+DATA constants<>+464(SB)/8, $0x0000000042fe0000
+DATA constants<>+472(SB)/8, $0x00000000007fffff
+DATA constants<>+480(SB)/8, $0x000000003f3504f3
+DATA constants<>+488(SB)/8, $0x0000000040000000
+DATA constants<>+496(SB)/8, $0x000000003e9775ed
+DATA constants<>+504(SB)/8, $0x000000003eccbe08
+DATA constants<>+512(SB)/8, $0x000000003f2aaaae
+DATA constants<>+520(SB)/8, $0x00000000ff800000
+DATA constants<>+528(SB)/8, $0x0010000000000000
+DATA constants<>+536(SB)/8, $0x4330000000000000
+DATA constants<>+544(SB)/8, $0x00095f619980c433
+DATA constants<>+552(SB)/8, $0x4090cc0000000000
+DATA constants<>+560(SB)/8, $0x408ff80000000000
+DATA constants<>+568(SB)/8, $0x000fffffffffffff
+DATA constants<>+576(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+584(SB)/8, $0x4000000000000000
+DATA constants<>+592(SB)/8, $0x3fc2b6776a20875b
+DATA constants<>+600(SB)/8, $0x3fc39fd25d6750eb
+DATA constants<>+608(SB)/8, $0x3fc7462be2458f09
+DATA constants<>+616(SB)/8, $0x3fcc71c62c42ddfc
+DATA constants<>+624(SB)/8, $0x3fd2492492e0b708
+DATA constants<>+632(SB)/8, $0x3fd99999999951f6
+DATA constants<>+640(SB)/8, $0x3fe5555555555558
+DATA constants<>+648(SB)/8, $0xfff0000000000000
+DATA constants<>+656(SB)/8, $0x0000000041a00000
+DATA constants<>+664(SB)/8, $0x4034000000000000
+DATA constants<>+672(SB)/8, $0x000000003f2aaaab
+DATA constants<>+680(SB)/8, $0x00000000b2aaaaab
+DATA constants<>+688(SB)/8, $0x000000003e43d04e
+DATA constants<>+696(SB)/8, $0x000000003e636043
+DATA constants<>+704(SB)/8, $0x000000003e924947
+DATA constants<>+712(SB)/8, $0x000000003ecccccd
+DATA constants<>+720(SB)/8, $0x000000003ede5bd9
+DATA constants<>+728(SB)/8, $0x00000000b22d91af
+DATA constants<>+736(SB)/8, $0x3fe5555555555555
+DATA constants<>+744(SB)/8, $0x3c85555555555555
+DATA constants<>+752(SB)/8, $0x3fbe0499f767a095
+DATA constants<>+760(SB)/8, $0x3fbdf7a2eb36d6ca
+DATA constants<>+768(SB)/8, $0x3fc1118d4583b523
+DATA constants<>+776(SB)/8, $0x3fc3b1395976e9a8
+DATA constants<>+784(SB)/8, $0x3fc745d177b22b74
+DATA constants<>+792(SB)/8, $0x3fcc71c71c6ea020
+DATA constants<>+800(SB)/8, $0x3fd2492492492524
+DATA constants<>+808(SB)/8, $0x3fd999999999999a
+DATA constants<>+816(SB)/8, $0x3fdbcb7b1526e50e
+DATA constants<>+824(SB)/8, $0x3c695355baaafad3
+DATA constants<>+832(SB)/8, $0x000000005d5e0b6b
+DATA constants<>+840(SB)/8, $0x43abc16d674ec800
+DATA constants<>+848(SB)/8, $0x000000000da24260
+DATA constants<>+856(SB)/8, $0x03b8f2b061aea072
+DATA constants<>+864(SB)/8, $0x000000003f22f983
+DATA constants<>+872(SB)/8, $0x000000003fc90fdb
+DATA constants<>+880(SB)/8, $0x00000000b33bbd2e
+DATA constants<>+888(SB)/8, $0x00000000a6f72ced
+DATA constants<>+896(SB)/8, $0x0000000047c35000
+DATA constants<>+904(SB)/8, $0x000000003636cb4f
+DATA constants<>+912(SB)/8, $0x00000000b9500996
+DATA constants<>+920(SB)/8, $0x000000003c088887
+DATA constants<>+928(SB)/8, $0x00000000be2aaaab
+DATA constants<>+936(SB)/8, $0x0000000037cd1c8b
+DATA constants<>+944(SB)/8, $0x00000000bab606af
+DATA constants<>+952(SB)/8, $0x000000003d2aaaa6
+DATA constants<>+960(SB)/8, $0x00000000bf000000
+DATA constants<>+968(SB)/8, $0x000000004b400000
+DATA constants<>+976(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+984(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+992(SB)/8, $0x3c91a62633145c07
+DATA constants<>+1000(SB)/8, $0xb91f1976b7ed8fbc
+DATA constants<>+1008(SB)/8, $0x41cdcd6500000000
+DATA constants<>+1016(SB)/8, $0x3de5ded7634bb461
+DATA constants<>+1024(SB)/8, $0xbe5ae5fb72fd10c3
+DATA constants<>+1032(SB)/8, $0x3ec71de374494e28
+DATA constants<>+1040(SB)/8, $0xbf2a01a019e43442
+DATA constants<>+1048(SB)/8, $0x3f81111111110a9d
+DATA constants<>+1056(SB)/8, $0xbfc5555555555554
+DATA constants<>+1064(SB)/8, $0xbda8fd740673b7d7
+DATA constants<>+1072(SB)/8, $0x3e21eea436377095
+DATA constants<>+1080(SB)/8, $0xbe927e4f897cf246
+DATA constants<>+1088(SB)/8, $0x3efa01a019d870bb
+DATA constants<>+1096(SB)/8, $0xbf56c16c16c15a85
+DATA constants<>+1104(SB)/8, $0x3fa5555555555550
+DATA constants<>+1112(SB)/8, $0xbfe0000000000000
+DATA constants<>+1120(SB)/8, $0x4338000000000000
+DATA constants<>+1128(SB)/8, $0x000000004b400001
+DATA constants<>+1136(SB)/8, $0x4338000000000001
+DATA constants<>+1144(SB)/8, $0x000000003ac32038
+DATA constants<>+1152(SB)/8, $0x00000000bc15d35c
+DATA constants<>+1160(SB)/8, $0x000000003cd77d97
+DATA constants<>+1168(SB)/8, $0x00000000bd488ad3
+DATA constants<>+1176(SB)/8, $0x000000003d90037c
+DATA constants<>+1184(SB)/8, $0x00000000bdb6ec7f
+DATA constants<>+1192(SB)/8, $0x000000003de3166d
+DATA constants<>+1200(SB)/8, $0x00000000be1244a9
+DATA constants<>+1208(SB)/8, $0x000000003e4cccab
+DATA constants<>+1216(SB)/8, $0x00000000beaaaaab
+DATA constants<>+1224(SB)/8, $0xbee8d08756e553df
+DATA constants<>+1232(SB)/8, $0x3f21f0add3290a1d
+DATA constants<>+1240(SB)/8, $0xbf48a2f3d9e222e1
+DATA constants<>+1248(SB)/8, $0x3f657cc8ab8f7428
+DATA constants<>+1256(SB)/8, $0xbf7aef1ab540d0b4
+DATA constants<>+1264(SB)/8, $0x3f8a1fe8aa8a6884
+DATA constants<>+1272(SB)/8, $0xbf94b974b4f7d0de
+DATA constants<>+1280(SB)/8, $0x3f9c3ac55b5535ef
+DATA constants<>+1288(SB)/8, $0xbfa147b2886db5aa
+DATA constants<>+1296(SB)/8, $0x3fa3d3f270bfe130
+DATA constants<>+1304(SB)/8, $0xbfa60ebd1602aa17
+DATA constants<>+1312(SB)/8, $0x3fa854a7ba1abff4
+DATA constants<>+1320(SB)/8, $0xbfaaf00bd58a0747
+DATA constants<>+1328(SB)/8, $0x3fae1dc0d76e38a8
+DATA constants<>+1336(SB)/8, $0xbfb1110bfea9698b
+DATA constants<>+1344(SB)/8, $0x3fb3b13aaf4ac743
+DATA constants<>+1352(SB)/8, $0xbfb745d16f26d18d
+DATA constants<>+1360(SB)/8, $0x3fbc71c71c47284d
+DATA constants<>+1368(SB)/8, $0xbfc249249248c7da
+DATA constants<>+1376(SB)/8, $0x3fc99999999998f9
+DATA constants<>+1384(SB)/8, $0xbfd5555555555555
+DATA constants<>+1392(SB)/8, $0x00000000b3bbbd2e
+DATA constants<>+1400(SB)/8, $0x0000000040490fdb
+DATA constants<>+1408(SB)/8, $0x3ca1a62633145c07
+DATA constants<>+1416(SB)/8, $0x400921fb54442d18
+DATA constants<>+1424(SB)/8, $0x0000000041232b2b
+DATA constants<>+1432(SB)/8, $0x0000000040800000
+DATA constants<>+1440(SB)/8, $0x00000000bfb48ded
+DATA constants<>+1448(SB)/8, $0x00000000bf1ddc4c
+DATA constants<>+1456(SB)/8, $0x0000000040339bda
+DATA constants<>+1464(SB)/8, $0x00000000c0b062b3
+DATA constants<>+1472(SB)/8, $0x0000000040f0e6b9
+DATA constants<>+1480(SB)/8, $0x00000000c10024c3
+DATA constants<>+1488(SB)/8, $0x0000000040e01bc4
+DATA constants<>+1496(SB)/8, $0x00000000c0a3c9b2
+DATA constants<>+1504(SB)/8, $0x000000004046a76c
+DATA constants<>+1512(SB)/8, $0x00000000bfbec78e
+DATA constants<>+1520(SB)/8, $0x000000003eee9646
+DATA constants<>+1528(SB)/8, $0x00000000bf800000
+DATA constants<>+1536(SB)/8, $0x403b5020ce210599
+DATA constants<>+1544(SB)/8, $0x4010000000000000
+DATA constants<>+1552(SB)/8, $0x3f7fe65f2c53cf1d
+DATA constants<>+1560(SB)/8, $0xbf35f25c51238e95
+DATA constants<>+1568(SB)/8, $0xbf9e151727f6981a
+DATA constants<>+1576(SB)/8, $0xbf550a4661746e14
+DATA constants<>+1584(SB)/8, $0x3fae54d6e23c11ea
+DATA constants<>+1592(SB)/8, $0xbf8635d42387d88e
+DATA constants<>+1600(SB)/8, $0xbfba689e1969fcd0
+DATA constants<>+1608(SB)/8, $0x3fb229db3cc3a53c
+DATA constants<>+1616(SB)/8, $0x3fc36af18ae04b5c
+DATA constants<>+1624(SB)/8, $0xbfd09f480f417837
+DATA constants<>+1632(SB)/8, $0xbfb1ed4b70df8639
+DATA constants<>+1640(SB)/8, $0x3fe4dcdbd0aa4225
+DATA constants<>+1648(SB)/8, $0xbfe77d6565e12d78
+DATA constants<>+1656(SB)/8, $0xbfda2bee167b9994
+DATA constants<>+1664(SB)/8, $0x40063f2604cadb74
+DATA constants<>+1672(SB)/8, $0xc01625ed096f6d3f
+DATA constants<>+1680(SB)/8, $0x401e1a956431b5ca
+DATA constants<>+1688(SB)/8, $0xc0200428c8fecad6
+DATA constants<>+1696(SB)/8, $0x401c0398cb6f176e
+DATA constants<>+1704(SB)/8, $0xc0147938f4c73022
+DATA constants<>+1712(SB)/8, $0x4008d4ecb405c605
+DATA constants<>+1720(SB)/8, $0xbff7d8f1c4524744
+DATA constants<>+1728(SB)/8, $0x3fddd2c8b74febf6
+DATA constants<>+1736(SB)/8, $0xbff0000000000000
+DATA constants<>+1744(SB)/8, $0x000000004166c15a
+DATA constants<>+1752(SB)/8, $0x00000000bd808f67
+DATA constants<>+1760(SB)/8, $0x000000003c4d1018
+DATA constants<>+1768(SB)/8, $0x000000003e3161f7
+DATA constants<>+1776(SB)/8, $0x00000000be027c77
+DATA constants<>+1784(SB)/8, $0x00000000be83ab10
+DATA constants<>+1792(SB)/8, $0x000000003f33e870
+DATA constants<>+1800(SB)/8, $0x00000000bf5dd302
+DATA constants<>+1808(SB)/8, $0x000000003f297c05
+DATA constants<>+1816(SB)/8, $0x00000000be8cd04c
+DATA constants<>+1824(SB)/8, $0x00000000bd64f0ab
+DATA constants<>+1832(SB)/8, $0x4043502e64db5456
+DATA constants<>+1840(SB)/8, $0xbf71c8f69e75b342
+DATA constants<>+1848(SB)/8, $0xbf5a792e614c884a
+DATA constants<>+1856(SB)/8, $0x3f8a0b1e1fb81da9
+DATA constants<>+1864(SB)/8, $0x3f8400d577f1a82f
+DATA constants<>+1872(SB)/8, $0xbf8f538102c48d74
+DATA constants<>+1880(SB)/8, $0xbf9508214cd6934f
+DATA constants<>+1888(SB)/8, $0x3f85abfbb31a7205
+DATA constants<>+1896(SB)/8, $0x3f9f6c96822a08bf
+DATA constants<>+1904(SB)/8, $0xbf61715af8b501e2
+DATA constants<>+1912(SB)/8, $0xbfa55c2aa5c58edb
+DATA constants<>+1920(SB)/8, $0xbf7db31bf93defa3
+DATA constants<>+1928(SB)/8, $0x3fae6ec4192a1188
+DATA constants<>+1936(SB)/8, $0x3f8c433aa895baa1
+DATA constants<>+1944(SB)/8, $0xbfb8cbebc2fe7d48
+DATA constants<>+1952(SB)/8, $0x3f15a2e682768c50
+DATA constants<>+1960(SB)/8, $0x3fc6c3ddf3904ece
+DATA constants<>+1968(SB)/8, $0xbfc00fec7373b559
+DATA constants<>+1976(SB)/8, $0xbfd07964aa4112ce
+DATA constants<>+1984(SB)/8, $0x3fe67c304af23e66
+DATA constants<>+1992(SB)/8, $0xbfebba544afc17fa
+DATA constants<>+2000(SB)/8, $0x3fe52f84a1c187e1
+DATA constants<>+2008(SB)/8, $0xbfd19a09bc756844
+DATA constants<>+2016(SB)/8, $0xbfac9e159045ebee
+DATA constants<>+2024(SB)/8, $0x0000000040c00000
+DATA constants<>+2032(SB)/8, $0x0000000038a52b48
+DATA constants<>+2040(SB)/8, $0x00000000ba522844
+DATA constants<>+2048(SB)/8, $0x000000003baa0938
+DATA constants<>+2056(SB)/8, $0x00000000bcdbfd5d
+DATA constants<>+2064(SB)/8, $0x000000003de71688
+DATA constants<>+2072(SB)/8, $0x00000000bec0939f
+DATA constants<>+2080(SB)/8, $0x000000003e0375d4
+DATA constants<>+2088(SB)/8, $0x4018000000000000
+DATA constants<>+2096(SB)/8, $0xbe0ac9585b089308
+DATA constants<>+2104(SB)/8, $0x3e4d76af6d940270
+DATA constants<>+2112(SB)/8, $0xbe85c131504d4410
+DATA constants<>+2120(SB)/8, $0x3ebb981d78988511
+DATA constants<>+2128(SB)/8, $0xbeef4ca838b02ecf
+DATA constants<>+2136(SB)/8, $0x3f1f9a2be4f76dd3
+DATA constants<>+2144(SB)/8, $0xbf4c02db0665e8f9
+DATA constants<>+2152(SB)/8, $0x3f7565bccfa4417c
+DATA constants<>+2160(SB)/8, $0xbf9b82ce31203774
+DATA constants<>+2168(SB)/8, $0x3fbce2f21a040f66
+DATA constants<>+2176(SB)/8, $0xbfd812746b0379c1
+DATA constants<>+2184(SB)/8, $0x3fc06eba8214db68
+DATA constants<>+2192(SB)/8, $0x00000000d2511f53
+DATA constants<>+2200(SB)/8, $0x00000000cd9e8d57
+DATA constants<>+2208(SB)/8, $0x000000009e3779b9
+DATA constants<>+2216(SB)/8, $0x00000000bb67ae85
+DATA constants<>+2224(SB)/8, $0x00000000ffffffff
+DATA constants<>+2232(SB)/8, $0x0000000000000000
+DATA constants<>+2240(SB)/8, $0x0000000000000001
+DATA constants<>+2248(SB)/8, $0x0000000000000002
+DATA constants<>+2256(SB)/8, $0x0000000000000003
+DATA constants<>+2264(SB)/8, $0x0000000000000004
+DATA constants<>+2272(SB)/8, $0x0000000000000005
+DATA constants<>+2280(SB)/8, $0x0000000000000006
+DATA constants<>+2288(SB)/8, $0x0000000000000007
+DATA constants<>+2296(SB)/8, $0x0000000000000008
+DATA constants<>+2304(SB)/8, $0x0000000000000009
+DATA constants<>+2312(SB)/8, $0x000000000000000a
+DATA constants<>+2320(SB)/8, $0x000000000000000b
+DATA constants<>+2328(SB)/8, $0x000000000000000c
+DATA constants<>+2336(SB)/8, $0x000000000000000d
+DATA constants<>+2344(SB)/8, $0x000000000000000e
+DATA constants<>+2352(SB)/8, $0x000000000000000f
+DATA constants<>+2360(SB)/8, $0x0000000000000010
+DATA constants<>+2368(SB)/8, $0x0000000000000011
+DATA constants<>+2376(SB)/8, $0x0000000000000012
+DATA constants<>+2384(SB)/8, $0x0000000000000013
+DATA constants<>+2392(SB)/8, $0x0000000000000014
+DATA constants<>+2400(SB)/8, $0x0000000000000015
+DATA constants<>+2408(SB)/8, $0x0000000000000016
+DATA constants<>+2416(SB)/8, $0x0000000000000017
+DATA constants<>+2424(SB)/8, $0x0000000000000018
+DATA constants<>+2432(SB)/8, $0x0000000000000019
+DATA constants<>+2440(SB)/8, $0x000000000000001a
+DATA constants<>+2448(SB)/8, $0x000000000000001b
+DATA constants<>+2456(SB)/8, $0x000000000000001c
+DATA constants<>+2464(SB)/8, $0x000000000000001d
+DATA constants<>+2472(SB)/8, $0x000000000000001e
+DATA constants<>+2480(SB)/8, $0x000000000000001f
+DATA constants<>+2488(SB)/8, $0x0000000033800000
+DATA constants<>+2496(SB)/8, $0x000000000000ffff
+DATA constants<>+2504(SB)/8, $0x0000000047800000
+DATA constants<>+2512(SB)/8, $0x000000002f800000
+DATA constants<>+2520(SB)/8, $0x00000000c0000000
+DATA constants<>+2528(SB)/8, $0x3ca0000000000000
+DATA constants<>+2536(SB)/8, $0x3df0000000000000
+DATA constants<>+2544(SB)/8, $0xc000000000000000
+DATA constants<>+2552(SB)/8, $0xffffffffffffffff
+DATA constants<>+2560(SB)/8, $0xffffffffffffffff
+DATA constants<>+2568(SB)/8, $0xffffffffffffffff
+DATA constants<>+2576(SB)/8, $0xffffffffffffffff
+DATA constants<>+2584(SB)/8, $0xffffffffffffffff
+DATA constants<>+2592(SB)/8, $0xffffffffffffffff
+DATA constants<>+2600(SB)/8, $0xffffffffffffffff
+DATA constants<>+2608(SB)/8, $0xffffffffffffffff
+DATA constants<>+2616(SB)/8, $0x0000000000000000
+DATA constants<>+2624(SB)/8, $0x0000000000000000
+DATA constants<>+2632(SB)/8, $0x0000000000000000
+DATA constants<>+2640(SB)/8, $0x0000000000000000
+DATA constants<>+2648(SB)/8, $0x0000000000000000
+DATA constants<>+2656(SB)/8, $0x0000000000000000
+DATA constants<>+2664(SB)/8, $0x0000000000000000
+DATA constants<>+2672(SB)/8, $0x0000000000000000
+DATA constants<>+2680(SB)/8, $0x0000000600000007
+DATA constants<>+2688(SB)/8, $0x0000000400000005
+DATA constants<>+2696(SB)/8, $0x0000000200000003
+DATA constants<>+2704(SB)/8, $0x0000000000000001
+DATA constants<>+2712(SB)/8, $0x0000000700000006
+DATA constants<>+2720(SB)/8, $0x0000000500000004
+DATA constants<>+2728(SB)/8, $0x0000000300000002
+DATA constants<>+2736(SB)/8, $0x0000000100000000
+GLOBL constants<>(SB), RODATA|NOPTR, $2744

@@ -44,7 +44,9 @@ func avx512() *Set {
 	s.op("Ge")[graph.Float64] = avx512GeFloat64
 	s.op("Where")[graph.Float64] = avx512WhereFloat64
 	s.op("Div")[graph.Float32] = avx512DivFloat32
+	s.op("sortKey")[graph.Float32] = avx512SortKeyFloat32
 	s.op("Div")[graph.Float64] = avx512DivFloat64
+	s.op("sortKey")[graph.Float64] = avx512SortKeyFloat64
 	s.op("Neg")[graph.Float32] = avx512NegFloat32
 	s.op("Neg")[graph.Float64] = avx512NegFloat64
 	s.op("Abs")[graph.Float32] = avx512AbsFloat32
@@ -152,6 +154,7 @@ func avx512() *Set {
 	s.op("Erf")[graph.Float32] = avx512ErfFloat32
 	s.op("Erf")[graph.Float64] = avx512ErfFloat64
 	s.philox = avx512Philox
+	s.broken = avx512Broken
 	s.uniform[graph.Float32] = avx512UniformFloat32
 	s.normal[graph.Float32] = avx512NormalFloat32
 	s.uniform[graph.Float64] = avx512UniformFloat64
@@ -257,7 +260,9 @@ func avx512LeFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer
 func avx512GeFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512WhereFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512DivFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx512SortKeyFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512DivFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx512SortKeyFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512NegFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512NegFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512AbsFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
@@ -365,6 +370,7 @@ func avx512NormCDFFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Po
 func avx512ErfFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512ErfFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512Philox(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx512Broken(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512UniformFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512NormalFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512UniformFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool

@@ -1,7 +1,6 @@
 package simd
 
 import (
-	"bytes"
 	"math/bits"
 	"sync"
 	"unsafe"
@@ -21,19 +20,15 @@ type drawer struct {
 
 var drawers = sync.Pool{New: func() any { return new(drawer) }}
 
-func raw(words []uint64) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 8*len(words))
-}
-
-// alike returns how many of the words, from the first, are equal.
-func alike(words []uint64) (n int) {
-	if bytes.Equal(raw(words[1:]), raw(words[:len(words)-1])) {
-		return len(words)
+// run returns how many elements, from the first, have one stream and one seed, and whether their positions count up.
+func (s *Set) run(positions, streams, seeds []uint64) (n int, counts bool) {
+	if n = len(positions) &^ (Granule - 1); s.broken(n, nil, unsafe.Pointer(&positions[0]), unsafe.Pointer(&streams[0]), unsafe.Pointer(&seeds[0])) {
+		n = 0
 	}
-	for words[n] == words[0] {
-		n++
+	for counts = true; n < len(positions) && streams[n] == streams[0] && seeds[n] == seeds[0]; n++ {
+		counts = counts && positions[n] == positions[0]+uint64(n)
 	}
-	return n
+	return n, counts
 }
 
 // draws returns the loop of positions, streams and seeds, given the one that turns a counter's words into numbers and
@@ -41,39 +36,35 @@ func alike(words []uint64) (n int) {
 func (s *Set) draws(numbers *[graph.NumDTypes]Loop, d graph.DType, elements int) Loop {
 	size := d.Size()
 	shift := bits.TrailingZeros(uint(16 / size)) // from a position to its counter
+	within := func(position uint64) int { return int(position&(1<<shift-1)) * size }
 	return func(n int, z, a, b, c unsafe.Pointer) bool {
 		w := drawers.Get().(*drawer)
 		defer drawers.Put(w)
 		words, counters := unsafe.Pointer(&w.words), unsafe.Pointer(&w.counters)
-		count := func(first uint64, n int) {
-			w.first, w.step = first, 1
-			s.Count(n, counters, unsafe.Pointer(&w.first), unsafe.Pointer(&w.step), nil)
-		}
 		for done := 0; done < n; {
 			rest := func(p unsafe.Pointer) []uint64 { return unsafe.Slice((*uint64)(p), n)[done:min(n, done+mostDraws)] }
-			streams, seeds := rest(b), rest(c)
-			positions := rest(a)[:min(alike(streams), alike(seeds))]
 			generate := func(n int) []byte {
-				s.philox(n, words, counters, unsafe.Pointer(&streams[0]), unsafe.Pointer(&seeds[0]))
+				s.philox(n, words, counters, unsafe.Add(b, 8*done), unsafe.Add(c, 8*done))
 				numbers[d](n*elements, words, words, nil, nil)
 				return unsafe.Slice((*byte)(words), 16*n)
 			}
-			out, within := unsafe.Slice((*byte)(z), n*size)[done*size:][:len(positions)*size], uint64(1)<<shift-1
-			if count(positions[0], len(positions)); bytes.Equal(raw(positions), raw(w.counters[:len(positions)])) {
-				// Neighbours share a counter.
-				needed := int(positions[len(positions)-1]>>shift-positions[0]>>shift) + 1
-				count(positions[0]>>shift, needed)
-				copy(out, generate(needed)[int(positions[0]&within)*size:])
+			length, counts := s.run(rest(a), rest(b), rest(c))
+			positions, out := rest(a)[:length], unsafe.Slice((*byte)(z), n*size)[done*size:][:length*size]
+			if counts { // neighbours share a counter
+				w.first, w.step = positions[0]>>shift, 1
+				needed := int(positions[length-1]>>shift-w.first) + 1
+				s.Count(needed, counters, unsafe.Pointer(&w.first), unsafe.Pointer(&w.step), nil)
+				copy(out, generate(needed)[within(positions[0]):])
 			} else {
 				for i, position := range positions {
 					w.counters[i] = position >> shift
 				}
-				made := generate(len(positions))
+				made := generate(length)
 				for i, position := range positions {
-					copy(out[i*size:][:size], made[16*i+int(position&within)*size:])
+					copy(out[i*size:][:size], made[16*i+within(position):])
 				}
 			}
-			done += len(positions)
+			done += length
 		}
 		return false
 	}

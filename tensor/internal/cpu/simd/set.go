@@ -9,8 +9,9 @@ import (
 // Granule is the most elements that a Loop takes in its smallest step.
 const Granule = 16
 
-// Loop is a graph.Loop that may read and write as if n were rounded up to a multiple of Granule. If it reports that it
-// is unfinished, each NaN in z is still to be computed by its twin.
+// Loop is a graph.Loop that may read and write as if n were rounded up to a multiple of Granule, though never past a
+// multiple of 64 bytes from an operand's start. If it reports that it is unfinished, each NaN in z is still to be
+// computed by its twin.
 type Loop func(n int, z, a, b, c unsafe.Pointer) (unfinished bool)
 
 // The remaining kinds of function touch nothing outside what they are given, which is never empty. Every step is the
@@ -52,7 +53,7 @@ type Set struct {
 	ops             map[string]*[graph.NumDTypes]Loop
 	folds           map[string]*[graph.NumDTypes]Fold
 	patches         [graph.NumDTypes][3][4]Patch // for 1, 3 and 6 rows, and each number of vectors
-	philox          Loop
+	philox, broken  Loop
 	uniform, normal [graph.NumDTypes]Loop
 }
 

@@ -48,6 +48,7 @@ func arithmetic(t *target) {
 	}
 	for _, d := range floats {
 		t.op("Div", d, func(l *turn) { l.out(l.in("a").div(l.in("b"))) })
+		t.loop("SortKey"+d.name, `op("sortKey")[graph.`+d.name+"]", 8, func(l *turn) { l.out(sortKey(l, d)) })
 	}
 	t.function("Neg", vec.neg)
 	t.function("Abs", vec.abs)
@@ -88,6 +89,18 @@ func floorQuotient(x, y vec) vec {
 	rest := q.fnma(y, x)
 	q = rest.signed(y).lt(0).choose(q.sub(1), q)
 	return q.only(q.abs().lt(math.Ldexp(1, x.b.mantissa()-2)).and(rest.eq(rest)))
+}
+
+// sortKey returns integers that are in the floats' order, with the zeros equal and NaN last.
+func sortKey(l *turn, d dtype) vec {
+	x, infinity := vec{}, bits(0x7ff<<52)
+	if d == f32 {
+		x, infinity = l.widen(l.VPMOVSXDQ, l.element("a", 4), 4), 0xff<<23
+	} else {
+		x = l.in("a")
+	}
+	size := x.and(infinity | (infinity - 1))
+	return size.above(infinity).choose(infinity+1, x.negative().choose(l.vec(0).minus(size), size))
 }
 
 // logic defines the ops of bools, which need no lanes: they take a vector's bytes at a time, and then 16.

@@ -15,7 +15,7 @@ type turn struct {
 	*builder
 	pointers map[string]reg.GPVirtual
 	index    reg.GPVirtual
-	nans     reg.GPVirtual // not 0 once the loop has left an element to its twin
+	found    reg.GPVirtual // the loop returns whether this is not 0
 }
 
 // element returns where the turn starts in an argument whose elements have so many bytes.
@@ -31,12 +31,12 @@ func (t *turn) out(x vec)          { x.store(t.element("z", t.size)) }
 func (t *target) loop(name, field string, size int, body func(*turn)) {
 	k, ways := kernel{name, field, "n *z *a *b *c", true}, 4
 	function := func(b *builder) {
-		l := &turn{builder: b, pointers: map[string]reg.GPVirtual{}, index: b.clone(number(0)), nans: b.GP32()}
+		l := &turn{builder: b, pointers: map[string]reg.GPVirtual{}, index: b.clone(number(0)), found: b.GP32()}
 		for _, name := range []string{"z", "a", "b", "c"} {
 			l.pointers[name] = b.param(name)
 		}
 		n := b.param("n")
-		b.XORL(l.nans, l.nans)
+		b.XORL(l.found, l.found)
 		if b.ways = ways; ways > 1 {
 			b.whileFits(l.index, ways*b.lanes(), n, func() { body(l) })
 		}
@@ -44,7 +44,7 @@ func (t *target) loop(name, field string, size int, body func(*turn)) {
 		b.ADDQ(number(b.lanes()-1), n)
 		b.whileFits(l.index, b.lanes(), n, func() { body(l) })
 		result, _ := b.ReturnIndex(0).Resolve() // the signature has one
-		b.TESTL(l.nans, l.nans)
+		b.TESTL(l.found, l.found)
 		b.SETNE(result.Addr)
 	}
 	for ; ways > 1; ways /= 2 {
@@ -72,7 +72,7 @@ func (t *target) partial(name string, f func(*turn) vec) {
 	for _, d := range floats {
 		t.op(name, d, func(l *turn) {
 			y := f(l)
-			y.eitherNaN(y).note(l.nans)
+			y.eitherNaN(y).note(l.found)
 			l.out(y)
 		})
 	}

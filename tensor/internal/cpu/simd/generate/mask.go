@@ -92,7 +92,7 @@ func (m mask) note(found reg.GPVirtual) {
 	for _, r := range m.r {
 		lanes := m.b.GP32()
 		if m.b.wide() {
-			m.b.KMOVW(r, lanes)
+			by(m.b, m.b.KMOVW, m.b.KMOVB)(r, lanes)
 		} else {
 			m.b.VMOVMSKPS(r, lanes)
 		}

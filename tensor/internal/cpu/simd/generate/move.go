@@ -39,17 +39,20 @@ func moves(t *target) {
 	})
 	t.define(kernel{name: "Fence", field: "Fence"}, 4, func(b *builder) { b.SFENCE() })
 	t.loop("Count", "Count", 8, func(l *turn) {
-		// Element i is a + i·b.
-		i, step := l.register(), l.broadcast(at(l.pointers["b"]))
-		l.VMOVQ(l.index, i.AsX())
-		l.VPBROADCASTQ(i.AsX(), i)
-		var lanes []uint64
-		for lane := range 32 {
-			lanes = append(lanes, uint64(lane))
-		}
-		index := l.load(l.constants.address(lanes...)).plus(vec{l.builder, []reg.VecVirtual{i}})
-		l.out(wholeProduct(index, step).plus(l.broadcast(at(l.pointers["a"]))))
+		l.out(wholeProduct(l.counting(), l.broadcast(at(l.pointers["b"]))).plus(l.broadcast(at(l.pointers["a"]))))
 	})
+}
+
+// counting returns the number of each element.
+func (t *turn) counting() vec {
+	first := t.register()
+	t.VMOVQ(t.index, first.AsX())
+	t.VPBROADCASTQ(first.AsX(), first)
+	var lanes []uint64
+	for lane := range uint64(32) {
+		lanes = append(lanes, lane)
+	}
+	return t.load(t.constants.address(lanes...)).plus(vec{t.builder, []reg.VecVirtual{first}})
 }
 
 // writeRows calls row at the start of each, for the function that gives a vector of it: whole, or the lanes of a mask.

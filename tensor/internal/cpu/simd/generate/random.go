@@ -9,6 +9,11 @@ import (
 // random defines the vector form of package philox: a loop from counters to words, and loops from words to numbers.
 func random(t *target) {
 	t.loop("Philox", "philox", 8, philox)
+	t.loop("Broken", "broken", 8, func(l *turn) { // whether a fails to count up, or b or c to stay the same
+		first := func(name string) vec { return l.broadcast(at(l.pointers[name])) }
+		gaps := l.in("a").minus(l.counting()).xor(first("a")).or(l.in("b").xor(first("b"))).or(l.in("c").xor(first("c")))
+		gaps.same(bits(0)).not().note(l.found)
+	})
 	for _, d := range floats {
 		t.loop("Uniform"+d.name, "uniform[graph."+d.name+"]", d.size, func(l *turn) { l.out(fraction(l.in("a"))) })
 		t.loop("Normal"+d.name, "normal[graph."+d.name+"]", d.size, normalPairs)
