@@ -20,7 +20,10 @@ func TestEveryWorkloadIsRightAndHasATwin(t *testing.T) {
 		script = append(script, text...)
 	}
 	for _, w := range workloads {
-		work, check := w.prepare(64)
+		if !w.possible() {
+			continue
+		}
+		work, check := w.start(t.TempDir(), 64)
 		result := work()
 		if err := check(result); err != nil {
 			t.Errorf("%s: %v", w.name, err)

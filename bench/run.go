@@ -3,6 +3,7 @@ package bench
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -56,11 +57,11 @@ func Run(names []string, shrink int) (results []Result, err error) {
 	failed := tensor.Catch(func() {
 		device := tensor.DefaultDevice()
 		wanted := slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool {
-			return w.size(device) == 0 || !chosen(names, w.name)
+			return w.size(device) == 0 || !chosen(names, w.name) || !w.possible()
 		})
 		results = make([]Result, len(wanted))
 		if err = timeable(device); err == nil && len(wanted) == 0 {
-			err = fmt.Errorf("%s is not timed on %v", strings.Join(names, ", "), device)
+			err = fmt.Errorf("%s cannot be timed here on %v", strings.Join(names, ", "), device)
 		}
 		// Black-Scholes goes first, so that its first run also pays for starting the compiler, as a user's would.
 		for _, early := range []bool{true, false} {
@@ -96,8 +97,13 @@ func (w workload) measure(device tensor.Device, shrink int) (Result, error) {
 	if w.operations != nil {
 		r.Operations = w.operations(r.Size)
 	}
+	dir, err := os.MkdirTemp("", "weft-bench-")
+	if err != nil {
+		return r, err
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // temporary
 	tensor.Seed(1)
-	work, check := w.prepare(r.Size)
+	work, check := w.start(dir, r.Size)
 	device.Synchronize()
 	evidence.Take()
 	start := time.Now()

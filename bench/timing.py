@@ -35,14 +35,16 @@ def batch(work: Callable[[], object], wait: Wait, n: int) -> float:
 def median(work: Callable[[], object], wait: Wait, least: float, batches: int) -> float:
     """Returns the time of one run, from batches that take at least so many seconds."""
     n = 1
-    while batch(work, wait, n) < least:
+    while (took := batch(work, wait, n)) < least:
         n *= 2
+    batches = min(batches, max(3, int(1 / took)))  # about a second at most
     return statistics.median(batch(work, wait, n) / n for _ in range(batches))
 
 
 def measure(mode: str, work: Callable[[], object], wait: Wait) -> dict[str, str | float]:
     first = batch(work, wait, 1)
-    batch(work, wait, 3)  # a training step compiles again once its optimiser has state
+    if mode != "eager" or first < 0.5:
+        batch(work, wait, 3)  # a training step compiles again once its optimiser has state
     compiles = mode in ("compiled", "JAX")
     return {"Mode": mode, "First": first if compiles else 0, "Time": median(work, wait, 0.01, 15)}
 

@@ -16,6 +16,10 @@ type workload struct {
 	bytes, operations func(n int) int
 	// prepare makes the inputs, and returns the work and a check of its result.
 	prepare func(n int) (work func() *tensor.Tensor, check func(*tensor.Tensor) error)
+	// prepareIn replaces prepare for work that needs a folder.
+	prepareIn func(dir string, n int) (work func() *tensor.Tensor, check func(*tensor.Tensor) error)
+	// needs, if set, says why the work cannot be done here, in which case it is left out.
+	needs func() error
 	// learns says that the check trains on and judges the model, so it ignores the result that it is given.
 	learns bool
 	// alone says that no peer has a twin.
@@ -30,7 +34,17 @@ var workloads = slices.Concat(
 	training,
 	networks,
 	attention,
+	tools,
 )
+
+func (w workload) start(dir string, n int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
+	if w.prepareIn != nil {
+		return w.prepareIn(dir, n)
+	}
+	return w.prepare(n)
+}
+
+func (w workload) possible() bool { return w.needs == nil || w.needs() == nil }
 
 func floats(perElement int) func(int) int { return func(n int) int { return 4 * perElement * n } }
 

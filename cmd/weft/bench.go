@@ -45,6 +45,9 @@ func (b *benchCmd) Run(c *cli) error {
 	if err := errors.Join(os.Setenv("WEFT_CACHE", cache), os.Setenv("CUDA_CACHE_PATH", cache)); err != nil {
 		return err
 	}
+	if bench.Program, err = os.Executable(); err != nil {
+		return err
+	}
 	results, err := bench.Run(b.Work, b.Shrink)
 	if err != nil {
 		return err

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 
 	"github.com/weft/weft/bench"
+	"github.com/weft/weft/jupyter/live/client"
 	"github.com/weft/weft/repl/engine"
 	"github.com/weft/weft/repl/shell"
 	"github.com/weft/weft/show"
@@ -28,7 +30,21 @@ func (b *benchCmd) runWide(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		wide.Prompts = []bench.Prompt{{Name: "REPL", Run: func(source string) error { return sh.Run(ctx, "bench", strings.NewReader(source), nil) }}}
+		self, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		start := exec.Command(self, "kernel")
+		start.Env = append(os.Environ(), "WEFT_DEVICE="+tensor.DefaultDevice().String())
+		kernel, err := client.Start(ctx, start)
+		if err != nil {
+			return err
+		}
+		defer kernel.Close() //nolint:errcheck // its work is done
+		wide.Prompts = []bench.Prompt{
+			{Name: "REPL", Run: func(source string) error { return sh.Run(ctx, "bench", strings.NewReader(source), nil) }},
+			{Name: "notebook", Run: func(source string) error { _, err := kernel.Execute(ctx, source); return err }},
+		}
 	}
 	cases, version, err := wide.Run(ctx)
 	if len(cases) == 0 || cases[len(cases)-1].Time == 0 {

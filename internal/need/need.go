@@ -2,6 +2,7 @@
 package need
 
 import (
+	"fmt"
 	"os"
 	"testing"
 )
@@ -18,6 +19,16 @@ func Tool(t testing.TB, err error) {
 func Card(t testing.TB, err error) {
 	t.Helper()
 	stop(t, err, "WEFT_NEED_CARD", "no usable GPU")
+}
+
+// Python returns the interpreter that WEFT_TEST_PYTHON names, which must have a package, or stops the test as Tool does.
+func Python(t testing.TB, with string) string {
+	t.Helper()
+	python := os.Getenv("WEFT_TEST_PYTHON")
+	if python == "" {
+		stop(t, fmt.Errorf("set WEFT_TEST_PYTHON to a Python that has %s", with), "CI", "a tool is missing")
+	}
+	return python
 }
 
 func stop(t testing.TB, err error, strict, what string) {
