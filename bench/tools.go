@@ -64,14 +64,14 @@ func multiply(module *cudakern.Module, a *tensor.Tensor) (*tensor.Tensor, error)
 
 // compile times a kernel that no cache has seen, and its launch on one element.
 func compile(int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
-	return square(1, func() (*cudakern.Module, error) { return cudakern.Compile(tiledSource + "// " + rand.Text()) })
+	return squared(1, func() (*cudakern.Module, error) { return cudakern.Compile(tiledSource + "// " + rand.Text()) })
 }
 
 func simulate(n int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
-	return square(n, sync.OnceValues(func() (*cudakern.Module, error) { return cudakern.Compile(tiledSource) }))
+	return squared(n, sync.OnceValues(func() (*cudakern.Module, error) { return cudakern.Compile(tiledSource) }))
 }
 
-func square(n int, compiled func() (*cudakern.Module, error)) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
+func squared(n int, compiled func() (*cudakern.Module, error)) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
 	a := tensor.On(tensor.CPU).Rand(n, n).Eval()
 	var failed error
 	work := func() *tensor.Tensor {

@@ -166,7 +166,9 @@ func (w Wide) measure(cases []*Case, file string) error {
 		return nil
 	}
 	saved := in.laid(contiguous)
-	saved["half"] = in["half"].As(tensor.Float32) // NumPy has no bfloat16
+	for _, name := range []string{"half", "halfHeads"} {
+		saved[name] = in[name].As(tensor.Float32) // NumPy has no bfloat16
+	}
 	err := tensor.SaveAll(file, saved)
 	for _, p := range w.Prompts {
 		if err == nil && slices.Contains([]string{tiny, huge}, cases[0].Size.Name) {
@@ -209,7 +211,8 @@ func (p Prompt) measure(cases []*Case, file string) error {
 	for _, c := range cases {
 		expressions += c.Op.Go + "\n"
 	}
-	err := p.Run(fmt.Sprintf("in, err := tensor.LoadAll(%q)\nif err != nil { panic(err) }\n"+`in["half"] = in["half"].As(tensor.BFloat16).Eval()`+"\n%s",
+	err := p.Run(fmt.Sprintf("in, err := tensor.LoadAll(%q)\nif err != nil { panic(err) }\n"+
+		`for _, name := range []string{"half", "halfHeads"} { in[name] = in[name].As(tensor.BFloat16).Eval() }`+"\n%s",
 		file, optable.Prelude(expressions)))
 	for _, c := range cases {
 		statement := c.Op.Go + ".Eval()"

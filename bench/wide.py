@@ -22,7 +22,8 @@ def operands(file: Path) -> dict[str, Any]:
     names: dict[str, Any] = {name: torch.from_numpy(array).to(device()) for name, array in numpy.load(file).items()}
     r, c = names["y"].shape
     host = names["y"].cpu().numpy().ravel()
-    return names | {"half": names["half"].bfloat16(), "r": r, "c": c, "host": host, "device": torch.device(device())}
+    halves = {name: names[name].bfloat16() for name in ("half", "halfHeads")}
+    return names | halves | {"r": r, "c": c, "host": host, "device": torch.device(device())}
 
 
 def weights(like: Tensor) -> Tensor:

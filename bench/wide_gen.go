@@ -179,6 +179,10 @@ var compiledOps = map[string]func(in operands) func() *tensor.Tensor{
 		x := in["x"]
 		return func() *tensor.Tensor { return x.Contiguous() }
 	},
+	"x.GELU()": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		return func() *tensor.Tensor { return x.GELU() }
+	},
 	"m.Not()": func(in operands) func() *tensor.Tensor {
 		m := in["m"]
 		return func() *tensor.Tensor { return m.Not() }
@@ -460,6 +464,21 @@ var compiledOps = map[string]func(in operands) func() *tensor.Tensor{
 		x := in["x"]
 		return func() *tensor.Tensor { return x.CumSum(0) }
 	},
+	"x.RollingSum(5, 5).Slice(1, 4, c)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		c := in["y"].Dim(1)
+		return func() *tensor.Tensor { return x.RollingSum(5, 5).Slice(1, 4, c) }
+	},
+	"x.RollingMean(5, 5).Slice(1, 4, c)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		c := in["y"].Dim(1)
+		return func() *tensor.Tensor { return x.RollingMean(5, 5).Slice(1, 4, c) }
+	},
+	"x.RollingStd(5, 5, 1).Slice(1, 4, c)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		c := in["y"].Dim(1)
+		return func() *tensor.Tensor { return x.RollingStd(5, 5, 1).Slice(1, 4, c) }
+	},
 	"x.Sort(1)": func(in operands) func() *tensor.Tensor {
 		x := in["x"]
 		return func() *tensor.Tensor { return x.Sort(1) }
@@ -526,6 +545,11 @@ var compiledOps = map[string]func(in operands) func() *tensor.Tensor{
 		y := in["y"]
 		z := in["z"]
 		return func() *tensor.Tensor { return tensor.Stack(0, x, y, z) }
+	},
+	"x.Append(0, y)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		y := in["y"]
+		return func() *tensor.Tensor { return x.Append(0, y) }
 	},
 	"x.Pad(1, 2, 3)": func(in operands) func() *tensor.Tensor {
 		x := in["x"]
@@ -839,5 +863,20 @@ var compiledOps = map[string]func(in operands) func() *tensor.Tensor{
 	"nn.MeanPool(2, 2).Forward(x)": func(in operands) func() *tensor.Tensor {
 		x := in["x"]
 		return func() *tensor.Tensor { return nn.MeanPool(2, 2).Forward(x) }
+	},
+	"x.Linear(w, row.Slice(0, 0, r), tensor.ReLU)": func(in operands) func() *tensor.Tensor {
+		x := in["x"]
+		w := in["w"]
+		row := in["row"]
+		r := in["y"].Dim(0)
+		return func() *tensor.Tensor { return x.Linear(w, row.Slice(0, 0, r), tensor.ReLU) }
+	},
+	"heads.Attention(heads, heads, tensor.Attend{Causal: true})": func(in operands) func() *tensor.Tensor {
+		heads := in["heads"]
+		return func() *tensor.Tensor { return heads.Attention(heads, heads, tensor.Attend{Causal: true}) }
+	},
+	"halfHeads.Attention(halfHeads, halfHeads, tensor.Attend{})": func(in operands) func() *tensor.Tensor {
+		halfHeads := in["halfHeads"]
+		return func() *tensor.Tensor { return halfHeads.Attention(halfHeads, halfHeads, tensor.Attend{}) }
 	},
 }

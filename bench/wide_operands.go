@@ -46,6 +46,8 @@ func (s Size) draw() operands {
 		"square": inside(r, r).Div(r).Add(tensor.Eye(r)),
 		"images": inside(max(1, r*c/(8*27*27)), 8, 27, 27), "filters": random.Randn(16, 8, 3, 3),
 	}
+	in["heads"] = inside(1, 4, r, 64)
+	in["halfHeads"] = in["heads"].As(tensor.BFloat16)
 	for _, t := range in {
 		t.Eval()
 	}

@@ -14,7 +14,7 @@ import (
 
 // notOps are the methods that compute nothing, or only what a timed one does.
 const notOps = `Backward BackwardFrom Bools Bytes CheckNaN DType Device Dim Eval Format Grad Graph Inference Int64s IsContiguous
-IsInference Kernel Len Lend Pointer Preview Rank RequireGrad RequiresGrad Save Set Shape SharesStorage Strides String To ZeroGrad`
+IsInference IsParameter InRange SelfAttention Unpack Kernel Len Lend Pointer Preview Rank RequireGrad RequiresGrad Save Set Shape SharesStorage Strides String To ZeroGrad`
 
 func TestEveryOpIsInTheWideBenchmark(t *testing.T) {
 	var all string
@@ -31,6 +31,9 @@ func TestEveryOpIsInTheWideBenchmark(t *testing.T) {
 }
 
 func TestEveryOpAndGradientAgreesWithPyTorch(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts Python")
+	}
 	wide := Wide{Sizes: []string{tiny}, PyTorch: &Library{Name: PyTorch, Python: need.Python(t, "torch")}}
 	cases, _, err := wide.Run(t.Context())
 	if err != nil || len(cases) < 3*len(optable.All()) {
