@@ -95,7 +95,7 @@ func contents(pages []site.Page) *ipynb.Notebook {
 	}
 	slices.Sort(seen)
 	text += "\n## Where the recordings were made\n\n" + strings.Join(slices.Compact(seen), "")
-	nb := ipynb.New(jupyter.GonbKernel, "weft (gonb)")
+	nb := ipynb.New(jupyter.LiveKernel, "weft (live)") // Jupyter starts one even for prose, and this is the lighter
 	nb.Cells = []ipynb.Cell{{Type: ipynb.Markdown, ID: "contents", Source: ipynb.Text(strings.TrimSpace(text))}}
 	return nb
 }

@@ -28,6 +28,7 @@ type Lab struct {
 	Port    int       // 0 takes the first free port from 8888
 	Browser bool      // open one
 	NoCUDA  bool      // leave the CUDA compiler as it is
+	Live    bool      // open the book in the live kernel, and leave gonb as it is
 	Device  string    // for cells, as WEFT_DEVICE; optional
 	Out     io.Writer // written to from more than one goroutine
 }
@@ -64,7 +65,7 @@ func (l Lab) setUp(ctx context.Context) (kernel string, err error) {
 		return "", err
 	}
 	kernel = LiveKernel
-	if setup.Kernel.Unavailable() == nil {
+	if !l.Live && setup.Kernel.Unavailable() == nil {
 		if _, err = setup.FindGo(ctx); err == nil {
 			err = run(setup.Kernel)
 		}

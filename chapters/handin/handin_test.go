@@ -89,10 +89,12 @@ func attempted(h *HandIn) (names []string) {
 func TestWhoseFilesAreWhich(t *testing.T) {
 	g, b := solution("guard"), solution("bias")
 	for want, content := range map[string]files{
-		"ann[guard bias] Bo Pick[guard]": {"ann_guard.cu": g, "Ann-bias (1).CU": b, "ann bias.cu.txt": b, "guard - Bo Pick.cu": g, "marks.csv": "", ".DS_Store": ""},
-		"class[guard bias]":              {"guard.cu": g, "bias.cu": b},
-		"ann[guard bias]":                {"ann.zip": zipped(files{"work/guard.cu": g, "work/bias.cu": b, "__MACOSX/work/._guard.cu": "x"})},
-		"ann[guard] bo[bias]":            {"all.zip": zipped(files{"week 1/ann/deep/a.cu": g, "week 1/bo.zip": zipped(files{`x\b.cu`: b})})},
+		"ann[guard bias] Ann (1)[bias] Bo Pick[guard]": {"ann_guard.cu": g, "Ann-bias (1).CU": b, "ann bias.cu.txt": b, "guard - Bo Pick.cu": g, "marks.csv": "", ".DS_Store": ""},
+		"class[guard] guard (1)[guard]":                {"guard.cu": g, "guard (1).cu": g},
+		"li (W_j_li)[guard] li (W_k_li)[bias]":         {"W_j_li_attempt_2026-03-01-10-11-12_a.cu": g, "W_k_li_attempt_2026-03-01-10-11-12_a.cu": b},
+		"class[guard bias]":                            {"guard.cu": g, "bias.cu": b},
+		"ann[guard bias]":                              {"ann.zip": zipped(files{"work/guard.cu": g, "work/bias.cu": b, "__MACOSX/work/._guard.cu": "x"})},
+		"ann[guard] bo[bias]":                          {"all.zip": zipped(files{"week 1/ann/deep/a.cu": g, "week 1/bo.zip": zipped(files{`x\b.cu`: b})})},
 		"Jo Li (11)[guard] Jo Li (12)[bias]": {"Moodle.zip": zipped(files{
 			"Jo Li_11_assignsubmission_file_/a.cu": g, "Jo Li_12_assignsubmission_file/a.cu": b,
 		})},

@@ -1,6 +1,7 @@
 package handin
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -15,23 +16,23 @@ import (
 	"github.com/weft/weft/notebooks"
 )
 
-// patterns are compiled on first use, since every start of weft would otherwise pay for them.
+// pattern compiles an expression on first use, since every start of weft would otherwise pay for it.
 func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 // How course systems name what a student uploaded: the student, any ID, and the file's own name.
 var courseNames = []func() *regexp.Regexp{
-	pattern(`^(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)$`),    // Moodle
-	pattern(`^.+_([^_]+)()_attempt_\d{4}(?:-\d\d){5}_?(.*)$`), // Blackboard
-	pattern(`^([^_]+)_(?:LATE_|late_)?(\d{3,})_\d{4,}_(.+)$`), // Canvas
+	pattern(`^(?P<student>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)$`),    // Moodle
+	pattern(`^(?P<id>.+_(?P<student>[^_]+))_attempt_\d{4}(?:-\d\d){5}_?(?P<file>.*)$`), // Blackboard
+	pattern(`^(?P<student>[^_]+)_(?:LATE_|late_)?(?P<id>\d{3,})_\d{4,}_(?P<file>.+)$`), // Canvas
 }
 
 // courseName returns the student, ID and file in a course system's name for a file, or nil.
 func courseName(name string) []string {
 	for _, p := range courseNames {
 		if m := p().FindStringSubmatch(name); m != nil {
-			return m[1:]
+			return []string{m[p().SubexpIndex("student")], m[p().SubexpIndex("id")], m[p().SubexpIndex("file")]}
 		}
 	}
 	return nil
@@ -40,8 +41,10 @@ func courseName(name string) []string {
 var (
 	// Browsers and mail programs add .txt or .json to an ending that they do not know.
 	ending  = pattern(`(?i)(\.(?:cu|cpp|go|ipynb))\.(?:txt|json)$|(\.[a-z0-9]{1,5})$`)
-	copyTag = pattern(`(?i)(\s*\(\d+\)|[-_ ]+copy ?\d*|\.new)+$`)
-	word    = pattern(`[\pL\pN\pM]+`)
+	copyTag = pattern(`(?i)([-_ ]+copy ?\d*|\.new)+$`)
+	// A browser numbers downloads that have one name, and those may well be different students'.
+	downloadTag = pattern(`\s*\(\d+\)$`)
+	word        = pattern(`[\pL\pN\pM]+`)
 )
 
 func extension(name string) string {
@@ -65,7 +68,9 @@ func student(e entry, answers []Answer) (name, key string) {
 	if e.IsDir() {
 		return name, strings.ToLower(name)
 	}
-	name = stem(name)
+	whole := stem(name)
+	number := downloadTag().FindString(whole)
+	name = strings.TrimSuffix(whole, number)
 	chapters, _ := notebooks.FS.ReadDir(".") // it is embedded
 	for _, chapter := range chapters {
 		name = strings.Replace(name, stem(chapter.Name()), "", 1)
@@ -78,9 +83,8 @@ func student(e entry, answers []Answer) (name, key string) {
 			return w
 		})
 	}
-	name = strings.TrimLeft(strings.TrimRight(name, " _-."), " _.")
-	if trimmed := strings.TrimLeft(name, " _-"); !strings.HasPrefix(e.Name(), name) {
-		name = trimmed
+	if name = strings.Trim(name, " _-."); number != "" {
+		name = cmp.Or(name, strings.TrimSuffix(whole, number)) + number
 	}
 	return name, strings.ToLower(name)
 }

@@ -13,6 +13,7 @@ type labCmd struct {
 	Port      uint16 `help:"The port on 127.0.0.1. The default is the first free one from 8888."`
 	NoBrowser bool   `help:"Only print the address."`
 	NoCUDA    bool   `name:"no-cuda" help:"Do not set up the CUDA compiler."`
+	Live      bool   `help:"Open the book in the live kernel, and do not set up gonb."`
 }
 
 func (l *labCmd) Run(c *cli) error {
@@ -24,7 +25,8 @@ func (l *labCmd) Run(c *cli) error {
 	ctx, stop := untilStopped()
 	defer stop()
 	lab := jupyter.Lab{
-		Book: notebooks.FS, Dir: l.Dir, Port: int(l.Port), Browser: !l.NoBrowser, NoCUDA: l.NoCUDA, Device: c.Device, Out: os.Stdout,
+		Book: notebooks.FS, Dir: l.Dir, Port: int(l.Port), Browser: !l.NoBrowser, NoCUDA: l.NoCUDA, Live: l.Live,
+		Device: c.Device, Out: os.Stdout,
 	}
 	return lab.Run(ctx)
 }

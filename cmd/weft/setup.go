@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"syscall"
 
@@ -29,7 +31,14 @@ func (s *setupCmd) Run() error {
 	case s.Prepare != "":
 		return setup.Prepare(ctx, os.Stdout, s.Prepare)
 	}
-	return setup.Run(ctx, os.Stdout, setup.Request{Parts: s.Parts, Own: s.Own, From: s.From})
+	if err := setup.Run(ctx, os.Stdout, setup.Request{Parts: s.Parts, Own: s.Own, From: s.From}); err != nil || s.From == "" {
+		return err
+	}
+	home, err := setup.Home()
+	if program, absent := exec.LookPath(setup.OwnCopy(home)); absent == nil {
+		fmt.Printf("\nThe folder is no longer needed. To open the book:\n\n    %q lab\n", program)
+	}
+	return err
 }
 
 // untilStopped returns a context that ends at Ctrl-C, or when the process is told to stop or loses its terminal.
