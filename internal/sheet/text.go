@@ -26,11 +26,11 @@ type Saved struct {
 
 // Read decodes a file, and leaves out its comments and so many lines at the top.
 func Read(r io.Reader, skipLines int) (s Saved, err error) {
-	var decoded strings.Builder
-	if _, err := io.Copy(&decoded, transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))); err != nil {
+	decoded, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	if err != nil {
 		return s, err
 	}
-	text := strings.TrimSuffix(decoded.String(), "\x1a")
+	text := strings.TrimSuffix(string(decoded), "\x1a")
 	if strings.Contains(text, "\x00") {
 		return s, ErrNotText
 	}

@@ -15,15 +15,11 @@ import (
 )
 
 // TestAgainstJupyter runs jupyter_kernel_test, and trials of the connections with Jupyter's own client and libzmq.
-// WEFT_TEST_PYTHON names a Python that has jupyter_kernel_test.
 func TestAgainstJupyter(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts Python")
 	}
-	python := os.Getenv("WEFT_TEST_PYTHON")
-	if python == "" {
-		need.Tool(t, errors.New("set WEFT_TEST_PYTHON to a Python that has jupyter_kernel_test"))
-	}
+	python := need.Python(t, "jupyter_kernel_test")
 	kernel := command(t)
 	spec := filepath.Join(kernel.Dir, "kernels", "weft-live")
 	text := fmt.Sprintf(`{"argv": [%q, "kernel", "{connection_file}"], "display_name": "live", "language": "go", "interrupt_mode": "message"}`, kernel.Path)

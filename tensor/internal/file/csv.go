@@ -154,7 +154,7 @@ func (t *reading) read() (*Table, error) {
 	if t.DType != nil && !t.DType.IsFloat() {
 		table.DType, parse = graph.Int64, t.integer
 	}
-	var numbers []uint64
+	numbers := make([]uint64, 0, min((strings.Count(t.text, "\n")+1)*len(t.chosen), len(t.text)/2))
 	err := t.cells(func(_, _ int, cell string) (bool, error) {
 		text, err := t.spelling(cell)
 		if err != nil {
