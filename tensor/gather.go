@@ -36,7 +36,7 @@ const (
 	mayRepeat repetition = true
 )
 
-// lookUp returns the pending value that has index's axes in place of one of v's.
+// lookUp returns the value that has index's axes in place of one of v's.
 func (v value) lookUp(op string, axis int, index *Tensor, repeats repetition) value {
 	v.mode |= index.peek(op).mode
 	old, own := v.Shape, index.Shape()
@@ -44,8 +44,11 @@ func (v value) lookUp(op string, axis int, index *Tensor, repeats repetition) va
 	for after := axis + 1; after < len(old); after++ {
 		axes[after] = graph.Axis{From: after + len(own) - 1, Step: 1}
 	}
-	spread := index.Reshape(append(own, slices.Repeat([]int{1}, len(old)-axis-1)...)...)
-	out, err := graph.Take(v.Node, v.flatIndex(axis, spread, shape, axes).value.Node)
+	out, err := graph.TakeRows(v.Node, index.capture(op).Node, axis, shape)
+	if out == nil && err == nil {
+		spread := index.Reshape(append(own, slices.Repeat([]int{1}, len(old)-axis-1)...)...)
+		out, err = graph.Take(v.Node, v.flatIndex(axis, spread, shape, axes).value.Node)
+	}
 	check(op, err)
 	check(op, graph.Bound(out))
 	return v.derive(op, out, func(g value) value {

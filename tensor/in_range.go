@@ -1,6 +1,9 @@
 package tensor
 
 import (
+	"unsafe"
+
+	"github.com/weft/weft/tensor/internal/cpu"
 	"github.com/weft/weft/tensor/internal/cuda"
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -40,12 +43,13 @@ func (v value) within(op string, guard *graph.Op, size int, refuse func(i int)) 
 	if deviceOf(v.Backend) == CPU || deviceOf(v.Backend) == Sim && graph.Observed() == nil {
 		elements, err := graph.Fetch(v.Node)
 		check(op, err)
-		low, high := 0, 0
-		for _, i := range converted[int64](op, elements, v.Node, graph.Int64) {
-			low, high = min(low, int(i)), max(high, int(i))
+		numbers := cpu.Slice[int64](unsafe.Pointer(&elements[0]), len(elements)/8)
+		if v.DType != graph.Int64 {
+			numbers = converted[int64](op, elements, v.Node, graph.Int64)
 		}
-		refuse(low)
-		refuse(high)
+		low, high := cpu.Extremes(numbers)
+		refuse(int(low))
+		refuse(int(high))
 		if deviceOf(v.Backend) == CPU && low < 0 {
 			return Where(index.Lt(0), index.Add(size), index)
 		}

@@ -42,6 +42,11 @@ func (t *Tensor) Nonzero() *Tensor {
 // whereTrue returns the row-major positions of a mask's true elements. The count of those up to each is its place in
 // the result.
 func whereTrue(op string, mask *Tensor) *Tensor {
+	v := mask.capture(op)
+	listed, err := graph.FindTrue(v.Node)
+	if check(op, err); listed != nil {
+		return value{Node: listed, mode: v.mode}.tensor()
+	}
 	mask = mask.Flatten()
 	counts, found := mask.CumSum(0), 0
 	if mask.Len() > 0 {

@@ -35,8 +35,8 @@ const (
 	descending direction = true
 )
 
-// order returns the positions that sort v along an axis.
-func (v value) order(op string, axis int, d direction) *Tensor {
+// order returns the positions that sort v along an axis: all, or at least the wanted ones.
+func (v value) order(op string, axis int, d direction, wanted ...graph.Ranks) *Tensor {
 	keys := graph.Cast(v.Node, graph.Int64)
 	if v.DType.IsFloat() {
 		keys = graph.Apply(sortKeyOp, graph.Int64, v.Shape, v.Node)
@@ -45,7 +45,7 @@ func (v value) order(op string, axis int, d direction) *Tensor {
 		keys = subOp.apply(gradient{}, -1, value{Node: keys}.tensor()).value.Node // -key would overflow at the least
 	}
 	last := len(v.Shape) - 1
-	positions, err := graph.Sort(value{Node: keys}.moved(axis, last).Node)
+	positions, err := graph.Sort(value{Node: keys}.moved(axis, last).Node, wanted...)
 	check(op, err)
 	return value{Node: positions, mode: v.mode}.moved(last, axis).tensor()
 }
@@ -73,7 +73,7 @@ func (t *Tensor) TopK(axis, k int) (values, positions *Tensor) {
 	}
 	check("TopK", graph.Eval(v.Node))
 	// Both are stored, so that they do not keep the rest alive.
-	positions = v.order("TopK", axis, descending).Slice(axis, 0, k).Contiguous()
+	positions = v.order("TopK", axis, descending, graph.Ranks{To: k}).Slice(axis, 0, k).Contiguous()
 	return v.gather("TopK", axis, positions.Detach(), distinct).tensor().Eval(), positions
 }
 
@@ -95,11 +95,11 @@ func (r reduction) quantile(q float64) *Tensor {
 	}
 	rows := r.rows().tensor().Eval().value
 	last := len(rows.Shape) - 1
-	order := rows.order(r.op, last, ascending)
+	rank, fraction := math.Modf(q * float64(r.count-1))
+	order := rows.order(r.op, last, ascending, graph.Ranks{From: int(rank), To: min(int(rank)+2, r.count)}, graph.Ranks{From: r.count - 1, To: r.count})
 	ranked := func(rank int) *Tensor {
 		return rows.gather(r.op, last, order.Slice(last, rank, rank+1), distinct).cast(graph.Float64).tensor()
 	}
-	rank, fraction := math.Modf(q * float64(r.count-1))
 	result, greatest := ranked(int(rank)), ranked(r.count-1)
 	if fraction > 0 {
 		low, high := result, ranked(int(rank)+1)

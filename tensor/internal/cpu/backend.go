@@ -18,6 +18,9 @@ var _ interface {
 	graph.Softmaxer
 	graph.Normer
 	graph.Attender
+	graph.RowAdder
+	graph.RowTaker
+	graph.TrueFinder
 } = Backend{}
 
 // Vectors is the best vector instructions that the processor has. Only a test changes it.

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/weft/weft/evidence"
@@ -42,21 +43,31 @@ func (Backend) RunningSum(r *graph.Rows) error {
 // runningSum is the twin of gpu/kernels/running_sum.cu. Each block is summed alone, and then given the running sum of
 // the blocks before it, so no chain of additions is longer than a block and the error does not grow with the length.
 func runningSum[Sum, T Number](out, in []T, length int, restarts []bool) {
+	if _, exact := any(Sum(0)).(int64); restarts == nil && (length <= block || len(in) >= 16*length && (exact || unsafe.Sizeof(in[0]) == 4)) {
+		// There are rows enough for the cores, and a row's errors are small beside the result's own rounding.
+		inPieces(len(in), max(1, taskSize/length)*length, func(start, end int) {
+			for ; start < end; start += length {
+				accumulate[Sum](out[start:][:length], in[start:])
+			}
+		})
+		return
+	}
 	blocks := ceil(len(in), block)
 	totals, restarted := make([]Sum, blocks), make([]bool, blocks)
 	unbroken := make([]int, blocks) // how many of a block's elements precede its first restart
 	inPieces(len(in), block, func(start, end int) {
 		var sum Sum
 		head := end
-		for i, column := start, start%length; i < end; i++ {
+		for i, n, column := start, 0, start%length; i < end; i, column = i+n, (column+n)%length {
 			if column == 0 || restarts != nil && restarts[column] {
-				sum, head = 0, min(head, i)
+				head = min(head, i)
 			}
-			sum += Sum(in[i])
-			out[i] = T(sum)
-			if column++; column == length {
-				column = 0
+			if n = min(end-i, length-column); restarts != nil {
+				if next := slices.Index(restarts[column+1:column+n], true); next >= 0 {
+					n = next + 1
+				}
 			}
+			sum = accumulate[Sum](out[i:i+n], in[i:])
 		}
 		totals[start/block], restarted[start/block], unbroken[start/block] = sum, head < end, head-start
 	})
@@ -69,6 +80,15 @@ func runningSum[Sum, T Number](out, in []T, length int, restarts []bool) {
 			out[start+i] = T(totals[start/block-1] + Sum(out[start+i]))
 		}
 	})
+}
+
+// accumulate writes running sums from zero, and returns the last.
+func accumulate[Sum, T Number](out, in []T) (sum Sum) {
+	for i, v := range in[:len(out)] {
+		sum += Sum(v)
+		out[i] = T(sum)
+	}
+	return sum
 }
 
 // Put moves columns to distinct places.

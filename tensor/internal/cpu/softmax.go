@@ -39,15 +39,11 @@ func (w *bench) space(room, bytes int) unsafe.Pointer {
 	return unsafe.Pointer(&w.room[room][0])
 }
 
-// rowsOf is a row-major matrix of floats.
+// rowsOf is a row-major matrix.
 type rowsOf struct {
 	p      unsafe.Pointer
 	dtype  graph.DType
 	length int
-}
-
-func rowsIn(l graph.Layout, d graph.DType, length int) rowsOf {
-	return rowsOf{unsafe.Add(base(l.Buffer), l.Offset*d.Size()), d, length}
 }
 
 // rowsOfNode takes a stored value, or nil.
@@ -55,8 +51,7 @@ func rowsOfNode(n *graph.Node) rowsOf {
 	if n == nil {
 		return rowsOf{}
 	}
-	l, _ := n.Layout() // only evaluating can fail
-	return rowsIn(l, n.DType, last(n.Shape))
+	return rowsOf{first(n), n.DType, last(n.Shape)}
 }
 
 func (r rowsOf) at(row int) unsafe.Pointer { return unsafe.Add(r.p, row*r.length*r.dtype.Size()) }
@@ -115,7 +110,7 @@ func (Backend) LongestSoftmax() int { return longestRow() }
 // Softmax computes the softmax of each row, or its logarithm.
 func (Backend) Softmax(d graph.DType, rows, length int, in graph.Layout, out *graph.Buffer, logarithm bool) error {
 	evidence.Note(label())
-	x, y, class := rowsIn(in, d, length), rowsOf{base(out), d, length}, d.Class()
+	x, y, class := rowsOf{unsafe.Add(base(in.Buffer), in.Offset*d.Size()), d, length}, rowsOf{base(out), d, length}, d.Class()
 	passes, bytes := &Vectors.Passes[class], length*class.Size()
 	inBands(rows, length, 4*rowsTogether(length), func(w *bench, row, rows int) {
 		a, z := w.read(0, x, row, rows), w.place(1, y, row, rows)

@@ -26,6 +26,9 @@ func (b *Backend) order(index *graph.Node, size int) (*graph.Node, error) {
 	return order, b.launchOn(Recipe{Name: "sort_by_counting"}, l, index, order)
 }
 
+// NarrowestRows returns the least width that AddRows takes: a thread has four columns.
+func (*Backend) NarrowestRows() int { return 4 }
+
 // AddRows queues sum_runs.cu and collect_runs.cu.
 func (b *Backend) AddRows(terms, index, out *graph.Node) error {
 	order, err := b.order(index, out.Shape[0])

@@ -2,6 +2,7 @@ package graph
 
 // RowAdder is a backend with kernels of its own for adding rows by index. Others use the composed form.
 type RowAdder interface {
+	NarrowestRows() int
 	// AddRows writes each row of out, as the sum of the rows of terms whose index numbers it.
 	AddRows(terms, index, out *Node) error
 }
@@ -13,7 +14,7 @@ func AddRows(terms, index *Node, size int) (*Node, error) {
 	if !ok || terms.Len() == 0 || size == 0 {
 		return nil, nil
 	}
-	if width := terms.Len() / index.Len(); width < 4 || width >= 1<<30 { // a thread takes four columns
+	if width := terms.Len() / index.Len(); width < fast.NarrowestRows() || width >= 1<<30 {
 		return nil, nil
 	}
 	p, d := plain{backend: terms.Backend}, terms.DType

@@ -18,7 +18,11 @@ type Rows struct {
 	In            Layout
 	Guide         Layout // an element for each column, with no gaps
 	Out           *Buffer
+	Wanted        []Ranks // if not nil, Sort need write only these places in each row
 }
+
+// Ranks is the places from From up to To in a sorted row.
+type Ranks struct{ From, To int }
 
 // alongRows gives a primitive the rows of n, which lie along its last axis, and has it write out.
 func alongRows(n, guide, out *Node, primitive func(*Rows) error) (*Node, error) {
@@ -47,13 +51,17 @@ func rowMajor(n *Node) (l Layout, err error) {
 	return Contiguous(n)
 }
 
-// Sort returns the positions that sort an Int64 value along its last axis. Equal keys keep their order.
-func Sort(keys *Node) (*Node, error) {
+// Sort returns the positions that sort an Int64 value along its last axis. Equal keys keep their order. If some
+// ranks are wanted, the rest must not be read.
+func Sort(keys *Node, wanted ...Ranks) (*Node, error) {
 	out, err := Alloc(keys.Backend, Int64, keys.Shape)
 	if err != nil {
 		return nil, err
 	}
-	return alongRows(keys, nil, out, keys.Backend.Sort)
+	return alongRows(keys, nil, out, func(r *Rows) error {
+		r.Wanted = wanted
+		return keys.Backend.Sort(r)
+	})
 }
 
 // RunningSum returns the running sums along n's last axis. restarts is nil, or a Bool for each column that says whether

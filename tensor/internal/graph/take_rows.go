@@ -1,0 +1,46 @@
+package graph
+
+// RowTaker is a backend that copies a wide row faster than it looks up its elements one by one.
+type RowTaker interface {
+	// TakeRows writes the rows that index numbers, from each of source's matrices of a size and a width.
+	TakeRows(source, index, out *Node, size, width int) error
+}
+
+// TakeRows returns the slices along an axis that an Int64 index numbers, in a shape; or nil if Take would do better.
+func TakeRows(source, index *Node, axis int, shape []int) (*Node, error) {
+	fast, ok := source.Backend.(RowTaker)
+	width := Count(source.Shape[axis+1:])
+	if !ok || width < 8 || Count(shape) == 0 || index.Varies() {
+		return nil, nil
+	}
+	p := plain{backend: source.Backend}
+	if p.err = Eval(source); p.err != nil {
+		return nil, p.err
+	}
+	if source, index = p.inOrder(source), p.inOrder(index); p.err != nil {
+		return nil, p.err
+	}
+	out, err := Alloc(source.Backend, source.DType, shape)
+	if err != nil {
+		return nil, err
+	}
+	return out, fast.TakeRows(source, index, out, source.Shape[axis], width)
+}
+
+// TrueFinder is a backend with a kernel of its own for listing a mask's true elements.
+type TrueFinder interface {
+	FindTrue(mask *Node) (*Node, error)
+}
+
+// FindTrue returns the row-major positions of a Bool value's true elements, or nil if its backend has no kernel for that.
+func FindTrue(mask *Node) (*Node, error) {
+	fast, ok := mask.Backend.(TrueFinder)
+	if !ok || Observed() != nil { // a captured step must be seen to read the count
+		return nil, nil
+	}
+	p := plain{backend: mask.Backend}
+	if mask = p.inOrder(mask); p.err != nil {
+		return nil, p.err
+	}
+	return fast.FindTrue(mask)
+}
