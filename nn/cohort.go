@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft/weft/tensor"
@@ -112,14 +113,14 @@ func (c *cohort) learningRate() *tensor.Tensor {
 	return c.maker.Varying(func() float64 { return d.rate })
 }
 
-// age returns how many times the members have been updated, this time included.
-func (c *cohort) age() *tensor.Tensor {
+// filled returns 1 - beta^n, where the members are being updated for the nth time.
+func (c *cohort) filled(beta float64) *tensor.Tensor {
 	d, missed := c.Descent, c.missed
-	age := c.maker.Varying(func() float64 { return float64(d.steps - missed) })
 	if d.skipped == nil {
-		return age
+		return c.maker.Varying(func() float64 { return 1 - math.Pow(beta, float64(d.steps-missed)) })
 	}
-	return age.Sub(d.skippedOn(c.device)).Maximum(1)
+	n := c.maker.Varying(func() float64 { return float64(d.steps - missed) }).Sub(d.skippedOn(c.device)).Maximum(1)
+	return n.Mul(math.Log(beta)).Expm1().Neg()
 }
 
 // commit computes the members' next values and their moments, by one kernel. If finite is false they stay as they were.

@@ -1,10 +1,6 @@
 package nn
 
-import (
-	"math"
-
-	"github.com/weft/weft/tensor"
-)
+import "github.com/weft/weft/tensor"
 
 // SGD is gradient descent, with momentum if that is set. Its fields may be changed between steps.
 type SGD struct {
@@ -79,7 +75,7 @@ func (o *Adam) StepScaled(scale *tensor.Tensor) (finite *tensor.Tensor) {
 		fail("Step", "Beta1 is %v and Beta2 %v; each must be at least 0 and below 1", o.Beta1, o.Beta2)
 	}
 	return o.step(scale, func(c *cohort) *tensor.Tensor {
-		value, g, rate, age := c.value, c.grad, c.learningRate(), c.age()
+		value, g, rate := c.value, c.grad, c.learningRate()
 		if !o.Decoupled {
 			g = c.penalised()
 		} else if c.decay() != 0 {
@@ -87,9 +83,8 @@ func (o *Adam) StepScaled(scale *tensor.Tensor) (finite *tensor.Tensor) {
 		}
 		mean := c.moment("mean", o.Beta1, g.Mul(1-o.Beta1))
 		square := c.moment("square", o.Beta2, g.Mul(g).Mul(1-o.Beta2))
-		// Both averages started at zero; dividing by 1 - beta^age removes that bias.
-		filled := func(beta float64) *tensor.Tensor { return age.Mul(math.Log(beta)).Expm1().Neg() }
-		spread := square.Div(filled(o.Beta2)).Sqrt().Add(o.Epsilon)
-		return value.Sub(mean.Mul(rate.Div(filled(o.Beta1))).Div(spread))
+		// Both averages started at zero; dividing by how far they have filled removes that bias.
+		spread := square.Div(c.filled(o.Beta2)).Sqrt().Add(o.Epsilon)
+		return value.Sub(mean.Mul(rate.Div(c.filled(o.Beta1))).Div(spread))
 	})
 }

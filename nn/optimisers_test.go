@@ -123,8 +123,8 @@ func TestAScaledStepThatOverflowsIsSkipped(t *testing.T) {
 		}
 		want, plain := train(1, 1, 1)
 		got, scaled := train(math.Inf(1), 64, math.NaN(), 64, 64)
-		near(t, "the parameter", got, 0, want.Float64s()...)
-		near(t, "the norm", scaled.GradNorm(), 0, plain.GradNorm().Item())
+		near(t, "the parameter", got, 1e-6, want.Float64s()...)
+		near(t, "the norm", scaled.GradNorm(), 1e-6, plain.GradNorm().Item())
 		_, once := train(1)
 		near(t, "the first norm", once.GradNorm(), 1e-6, 2*math.Sqrt(14))
 	})

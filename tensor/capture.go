@@ -22,6 +22,7 @@ type Captured struct {
 	variants  []*variant // the most recently used first
 	strangers int        // how many runs in a row have fitted no variant
 	workspace cuda.Workspace
+	leftovers []leftover // of the last trace, until a replay
 
 	runs, replays, kernels int
 }
@@ -116,6 +117,10 @@ func (c *Captured) Run(in ...*Tensor) []*Tensor {
 		c.variants = c.variants[1:]
 		check("Run", err)
 	}
+	for _, l := range c.leftovers {
+		l.expire()
+	}
+	c.leftovers = nil
 	c.replays, c.kernels = c.replays+1, v.recording.Kernels()
 	return results
 }
@@ -156,7 +161,8 @@ func (c *Captured) explore(arguments []value) []*Tensor {
 
 // confirm traces the step again, and lets v be replayed if it did the same as before.
 func (c *Captured) confirm(v *variant, arguments []value) []*Tensor {
-	results, t := c.watched(arguments, cuda.NewRecorder())
+	recorder := cuda.NewRecorder()
+	results, t := c.watched(arguments, recorder)
 	if t == nil {
 		return results
 	}
@@ -167,6 +173,7 @@ func (c *Captured) confirm(v *variant, arguments []value) []*Tensor {
 			check("Run", err)
 			v.player = player
 		}
+		c.leftovers = c.known.leftovers(recorder)
 		return results
 	}
 	replayed := v.player != nil

@@ -60,6 +60,25 @@ func TestAStepThatChangesIsRefused(t *testing.T) {
 	})
 }
 
+func TestWhatAStepLeavesInAGoVariableExpires(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		var last *T
+		step := tensor.Capture(func(in ...*T) []*T {
+			last = in[0].Mul(2)
+			return []*T{last}
+		})
+		var results []*T
+		for i := range 16 {
+			results = append(results, step.Run(tensor.Full(i))...)
+			replayed := i > 2 && i != 11 && i != 12
+			if err := tensor.Catch(func() { near(t, "last", last, 0, float64(2*i)) }); (err != nil) != replayed {
+				t.Errorf("after run %d, reading it gave %v", i, err)
+			}
+		}
+		near(t, "the results", tensor.Pack(results...), 0, tensor.Arange(16).Mul(2).Float64s()...)
+	})
+}
+
 func TestABadIndexIsReportedAndNeverFollowed(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
 		table := tensor.Arange(5).Add(10).Eval()

@@ -25,7 +25,7 @@ func (t *Tensor) InRange(op string, size int) *Tensor {
 	}
 	return v.within(op, inRangeOp, size, func(i int) {
 		if i < 0 || i >= size {
-			fail(op, "it was given %w", cuda.OutOfRange(int64(i), int64(size)))
+			fail(op, "%w", cuda.OutOfRange(int64(i), int64(size)))
 		}
 	})
 }
@@ -38,7 +38,7 @@ func (v value) within(op string, guard *graph.Op, size int, refuse func(i int)) 
 		return index
 	}
 	if size < 1 {
-		fail(op, "there are %d indices, and nothing for them to choose from", v.Len())
+		refuse(0) // as it would any other
 	}
 	if deviceOf(v.Backend) == CPU || deviceOf(v.Backend) == Sim && graph.Observed() == nil {
 		elements, err := graph.Fetch(v.Node)

@@ -140,12 +140,18 @@ func TestDrawsAreFairAndTheSameOnEveryDevice(t *testing.T) {
 func TestBadIndicesAreErrorsOnEveryDevice(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
 		x := tensor.Ones(2, 3)
-		refused(t, map[string]func(){
-			"Select: index 2 is outside axis 0 of shape [2 3]": func() { x.Select(0, ints(0, 2)) },
-			"Gather: index -4 is outside axis 1":               func() { x.Gather(1, ints(0, -4).Unsqueeze(0)) },
-			"ScatterAdd: index 1099511627776 is outside":       func() { x.ScatterAdd(1, ints(0, 1<<40).Unsqueeze(0), 1) },
-			"IndexAdd: index 0 is outside axis 0 of shape [0]": func() { tensor.Ones(0).IndexAdd(0, ints(0, 0), 1) },
-		})
+		for want, f := range map[string]func() *T{
+			"Select: index 2":                 func() *T { return x.Select(0, ints(0, 2)) },
+			"Gather: index -4":                func() *T { return x.Gather(1, ints(0, -4).Unsqueeze(0)) },
+			"ScatterAdd: index 1099511627776": func() *T { return x.ScatterAdd(1, ints(0, 1<<40).Unsqueeze(0), 1) },
+			"IndexAdd: index 0":               func() *T { return tensor.Ones(0).IndexAdd(0, ints(0, 0), 1) },
+		} {
+			refused(t, map[string]func(){want + " is outside": func() {
+				if y := f(); y.Device() == tensor.CUDA { // which reports it at the next read
+					y.Float64s()
+				}
+			}})
+		}
 		near(t, "afterwards", x.Select(1, ints(0, -3)).Sum(), 0, 4)
 	})
 }

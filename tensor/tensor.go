@@ -14,8 +14,9 @@ type Tensor struct {
 	mu    sync.Mutex
 	value value
 	// sole is true while nothing but this handle has the value, or can see its storage. A kernel may then write there.
-	sole  bool
-	blank bool // the value came from Empty and has not been written
+	sole    bool
+	blank   bool // the value came from Empty and has not been written
+	expired bool // see leftover
 	// keeper is the captured step that stored the value, until anything else looks at it.
 	keeper *Captured
 }
@@ -41,7 +42,11 @@ func (t *Tensor) lock(op string) {
 	}
 	t.mu.Lock()
 	if t.value.Node == nil {
-		t.mu.Unlock()
+		expired := t.expired
+		if t.mu.Unlock(); expired {
+			fail(op, "the tensor is out of date: a captured step put it in a Go variable, which replays do not do; "+
+				"return it from the step, or Set a tensor that was made outside")
+		}
 		fail(op, "a zero Tensor has no value; make tensors with New, Zeros and the like")
 	}
 	if t.keeper != nil {

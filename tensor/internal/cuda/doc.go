@@ -6,4 +6,8 @@
 // Read backend.go; source.go and generate.go for how a kernel is written; launch.go for how it is run; then
 // allocator.go.
 // rows.go launches the kernels that sort and sum along rows.
+//
+// A captured step's launches go through record.go and recording.go, are ordered by schedule.go, and run again in replay.go.
+// That sees only launches, so a primitive does nothing else on the device, takes all its memory from the allocator and as
+// arguments, and declares const what it only reads.
 package cuda

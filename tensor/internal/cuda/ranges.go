@@ -67,7 +67,7 @@ func (r *ranges) take(note string) (err error) {
 	for i, op := range r.ops {
 		if record := &r.records[i]; record[0].Load() != 0 {
 			if index, size := record[0].Swap(0), record[1].Load(); err == nil {
-				err = fmt.Errorf("%s was given %w%s", op, OutOfRange(index, size), note)
+				err = fmt.Errorf("%s: %w%s", op, OutOfRange(index, size), note)
 			}
 		}
 	}
@@ -76,5 +76,5 @@ func (r *ranges) take(note string) (err error) {
 
 // OutOfRange describes a bad index, in the same words on every device.
 func OutOfRange(index, size int64) error {
-	return fmt.Errorf("index %d, which is outside an axis of size %d", index, size)
+	return fmt.Errorf("index %d is outside an axis of size %d", index, size)
 }

@@ -40,7 +40,7 @@ func Append(n, more *Node, axis int) (*Node, error) {
 		axes[axis] = Axis{From: axis, Step: 1, Start: start}
 		return axes
 	}
-	if !l.Buffer.room.claim(n, l, axis, shape) {
+	if Observed() != nil || !l.Buffer.room.claim(n, l, axis, shape) { // a replay could not tell whether there is room
 		r := &room{shape: slices.Clone(shape), axis: axis}
 		r.shape[axis] += shape[axis]/2 + 1
 		r.filled.Store(int64(shape[axis]))
