@@ -3,6 +3,7 @@ package finance
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/tensor"
@@ -30,31 +31,42 @@ type Greeks struct {
 // Gamma's is then +Inf, Theta's at expiry is -Inf, and Charm and Veta are NaN.
 func (o Option) Greeks() Greeks {
 	c := o.contract("Greeks")
-	keepHistory := c.requiresGrad()
-	if keepHistory {
+	if c.requiresGrad() {
 		c.shield(c.fields()...)
 	}
+	var g Greeks
+	all := g.all()
+	zeros := c.maker.Zeros(c.price().Shape()...)
+	// A Scan's step is never cut into pieces, as so long an expression would be, so this is one kernel. Its state starts
+	// as zeros. Added to the inputs, those give each row a derivative of its own, even in an input that the rows share.
+	values := tensor.Scan(1, slices.Repeat([]*tensor.Tensor{zeros}, len(all)), func(_ tensor.Step, nudges []*tensor.Tensor) (next []*tensor.Tensor) {
+		g = c.differentiate(nudges)
+		for _, greek := range all {
+			next = append(next, *greek.value)
+		}
+		return next
+	})
+	for i, greek := range all {
+		*greek.value = c.result(values[i])
+	}
+	return g
+}
+
+func (c contract) differentiate(nudges []*tensor.Tensor) Greeks {
 	e := c.exchange()
-	kink, everything := onKink(e.low, e.high, c.spread()), e.floor.Add(c.vol)
-	for _, field := range c.fields() {
-		*field = watched(*field, everything)
+	kink := onKink(e.low, e.high, c.spread())
+	for i, field := range c.fields() {
+		*field = (*field).Add(nudges[i])
 	}
 	first := slopes(c.price(), c.spot, c.vol, c.years, c.rate, c.dividend, c.strike)
 	ofDelta, ofVega := slopes(first[0], c.spot, c.vol, c.years), slopes(first[1], c.vol, c.years)
 	inTime := func(slope *tensor.Tensor) *tensor.Tensor { return tensor.Like(slope).Zeros().Sub(slope) } // and not -0
-	g := Greeks{
+	return Greeks{
 		Delta: first[0], Vega: first[1], Rho: first[3], DividendRho: first[4], DualDelta: first[5],
 		Theta: tensor.Where(kink.And(c.vol.Gt(0)), math.Inf(-1), inTime(first[2])),
 		Gamma: tensor.Where(kink, math.Inf(1), ofDelta[0]), Vanna: ofDelta[1], Volga: ofVega[0],
 		Charm: tensor.Where(kink, math.NaN(), inTime(ofDelta[2])), Veta: tensor.Where(kink, math.NaN(), inTime(ofVega[1])),
 	}
-	for _, greek := range g.all() {
-		if !keepHistory {
-			*greek.value = (*greek.value).Detach()
-		}
-		*greek.value = c.result(*greek.value)
-	}
-	return g
 }
 
 type namedGreek struct {

@@ -45,15 +45,30 @@ func (o Option) ImpliedVol(price any) *tensor.Tensor {
 	wide := func(t *tensor.Tensor, otherwise float64) *tensor.Tensor {
 		return tensor.Where(open, t, otherwise).As(tensor.Float64)
 	}
-	// Only ratios matter. Their logarithms keep Newton's method quick far out of the money.
 	low := wide(q.low, 1)
-	share, high, one := wide(extra, 0.5).Div(low), wide(q.high, 1).Div(low), tensor.Like(low).Ones()
-	target := share.Log()
+	spread := spreadFor(wide(extra, 0.5).Div(low), wide(q.high, 1).Div(low))
+	return q.result(tensor.Where(open, spread.Div(wide(q.years, 1).Sqrt()), 0).As(q.dtype))
+}
+
+// spreadFor solves timeValue(1, high, spread) = share. Logarithms keep Newton's method quick far out of the money.
+func spreadFor(share, high *tensor.Tensor) *tensor.Tensor {
+	one, target := tensor.Like(share).Ones(), share.Log()
+	miss := func(spread *tensor.Tensor) *tensor.Tensor { return timeValue(one, high, spread).Log().Sub(target) }
 	least, most := spreadBounds(share.Detach(), high.Detach())
-	tensor.Eval(target, high, least, most, q.usable)
-	spread := tensor.FindRoot(func(s *tensor.Tensor) *tensor.Tensor { return timeValue(one, high, s).Log().Sub(target) }, least, most)
-	// No root is found only where the time value is lost in the formula's own rounding, and then Vol is as good as 0.
-	return q.result(tensor.Where(open.And(spread.Converged), tensor.Where(spread.Converged, spread.X, 0).Div(wide(q.years, 1).Sqrt()), 0).As(q.dtype))
+	enough := one.Sub(share).Mul(1e-9).Detach()
+	tensor.Eval(target, high, least, most, enough)
+	// The whole batch would wait for the few rows that hunt in the formula's rounding noise. So a small miss counts as
+	// none, and one last Newton step squares it.
+	root := tensor.FindRoot(func(spread *tensor.Tensor) *tensor.Tensor {
+		m := miss(spread)
+		return m.Sub(tensor.Where(m.Abs().Lt(enough), m.Detach(), 0))
+	}, least, most)
+	found := watched(root.X.Detach(), root.X)
+	left := miss(found)
+	last := left.Div(slopes(left, found)[0])
+	last = tensor.Where(left.Abs().Lt(enough).And(last.IsFinite()), last, 0).Detach()
+	// No root is found only where the time value is lost in that noise, and then the spread is as good as 0.
+	return tensor.Where(root.Converged, root.X.Sub(last), 0)
 }
 
 // spreadBounds brackets the spread at which timeValue(1, high, spread) is share. With d = spread/2 - ln(high)/spread,

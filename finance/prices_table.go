@@ -44,11 +44,12 @@ func isAdjusted(heading string) bool { return slices.Contains(adjustedHeadings, 
 // table says where a file's dates and prices are.
 type table struct {
 	fileOptions
-	text      string
-	separator rune
-	header    []sheet.Row // yfinance writes three lines: fields, tickers, and the date's name
-	width     int
-	heading   string // of the prices
+	text         string
+	separator    rune
+	headings     []string
+	tickers      sheet.Row // if the header has a row of them
+	after, width int       // the header's last line, and its last column with a name
+	heading      string    // of the prices
 	// Columns, or -1 for those that it lacks.
 	date, time, symbol, price int
 }
@@ -56,7 +57,7 @@ type table struct {
 // findTable tries each separator until one gives a header above a row with a date.
 func findTable(saved sheet.Saved, o fileOptions) (*table, error) {
 	separators := ",;\t| "
-	if saved.Separator != 0 {
+	if strings.ContainsRune(separators+":", saved.Separator) {
 		separators = string(saved.Separator)
 	}
 	var failure error
@@ -76,53 +77,41 @@ func findTable(saved sheet.Saved, o fileOptions) (*table, error) {
 	return nil, errors.New("it is empty")
 }
 
-// columnsNamed lists the columns that have a name in any line of the header.
-func (t *table) columnsNamed(is func(heading string) bool) (columns []int) {
-	for column := range t.width {
-		if slices.ContainsFunc(t.header, func(r sheet.Row) bool { return column < len(r.Cells) && is(r.Cells[column]) }) {
-			columns = append(columns, column)
-		}
-	}
-	return columns
-}
-
+// firstNamed returns the column with the best of some names, or -1.
 func (t *table) firstNamed(names ...string) int {
 	for _, name := range names {
-		if columns := t.columnsNamed(func(h string) bool { return simplified(h) == name }); len(columns) > 0 {
-			return columns[0]
+		if i := slices.IndexFunc(t.headings, func(h string) bool { return simplified(h) == name }); i >= 0 {
+			return i
 		}
 	}
 	return -1
 }
 
-// findHeader takes the first row that names a date or a price and is no title, with any more that yfinance adds.
-func (t *table) findHeader(rows []sheet.Row) bool {
-	startsWith := func(i int, names ...string) bool {
-		return i >= 0 && i < len(rows) && len(rows[i].Cells) > 1 && slices.Contains(names, simplified(rows[i].Cells[0]))
+func cellOf(r sheet.Row, column int) string {
+	if column < 0 || column >= len(r.Cells) {
+		return ""
 	}
+	return r.Cells[column]
+}
+
+// findHeader takes the first row that names a date and a price, or that stands just above dates.
+func (t *table) findHeader(rows []sheet.Row) bool {
 	for i, r := range rows {
-		t.header = rows[i : i+1]
-		if startsWith(i, "price", "ticker") && startsWith(i+1, "price", "ticker") {
-			if t.header = rows[i : i+2]; startsWith(i+2, dateHeadings...) {
-				t.header = rows[i : i+3]
-			}
-		}
-		t.width = r.Width()
-		if t.width < 2 || r.Err != nil || r.Count(isWrittenDate) > 0 {
+		if r.Width() < 2 || r.Err != nil || r.Count(isWrittenDate) > 0 {
 			continue // a title, even one such as "Date:, 2025-03-17"
 		}
-		if t.date = t.firstNamed(dateHeadings...); t.date < 0 && (r.Cells[0] == "" || len(t.header) > 1) && t.firstNamed(closeHeadings...) >= 0 {
-			// pandas and R leave the index without a name.
-			if next := i + len(t.header); next < len(rows) && len(rows[next].Cells) > 0 && isWrittenDate(rows[next].Cells[0]) {
-				t.date = 0
-			}
+		if t.findStackedHeader(rows[i:]) {
+			return true
 		}
-		if t.date >= 0 && (t.firstNamed(closeHeadings...) >= 0 || slices.ContainsFunc(rows[i+1:min(i+4, len(rows))], t.isDated)) {
+		t.headings, t.after, t.width = r.Cells, r.Line, r.Width()
+		priced, below := t.firstNamed(closeHeadings...) >= 0, rows[i+1:min(i+4, len(rows))]
+		t.date = t.firstNamed(dateHeadings...)
+		if t.date < 0 && priced && r.Cells[0] == "" && len(below) > 0 && isWrittenDate(cellOf(below[0], 0)) {
+			t.date = 0 // pandas and R leave the index without a name
+		}
+		if t.date >= 0 && (priced || slices.ContainsFunc(below, t.isDated)) {
 			if t.time, t.symbol = t.firstNamed("time"), t.firstNamed(tickerHeadings...); t.time == t.date {
 				t.time = -1
-			}
-			if len(t.header) > 1 {
-				t.symbol = -1
 			}
 			return true
 		}
@@ -130,31 +119,44 @@ func (t *table) findHeader(rows []sheet.Row) bool {
 	return false
 }
 
-func (t *table) isDated(r sheet.Row) bool {
-	return t.date < len(r.Cells) && isWrittenDate(r.Cells[t.date])
+// findStackedHeader recognises yfinance's: a row of fields and a row of tickers, in either order, and then perhaps a
+// row that only names the column of dates.
+func (t *table) findStackedHeader(rows []sheet.Row) bool {
+	if len(rows) < 3 {
+		return false
+	}
+	isDate := func(cell string) bool { return slices.Contains(dateHeadings, simplified(cell)) }
+	isClose := func(cell string) bool {
+		return simplified(cell) != "price" && slices.Contains(closeHeadings, simplified(cell))
+	}
+	fields, tickers, last := rows[0], rows[1], rows[2]
+	if tickers.Count(isClose) > fields.Count(isClose) {
+		fields, tickers = tickers, fields
+	}
+	date := slices.IndexFunc(last.Cells, isDate)
+	if date < 0 || cellOf(last, slices.IndexFunc(fields.Cells, isClose)) != "" {
+		date, last = slices.IndexFunc(tickers.Cells, func(cell string) bool { return simplified(cell) == "ticker" }), rows[1]
+		if simplified(cellOf(fields, date)) != "price" {
+			return false
+		}
+	}
+	if fields.Count(isClose) == 0 || fields.Count(isDate) > 0 {
+		return false
+	}
+	t.headings, t.tickers, t.after, t.width = fields.Cells, tickers, last.Line, fields.Width()
+	t.date, t.time, t.symbol = date, -1, -1
+	return true
 }
+
+func (t *table) isDated(r sheet.Row) bool { return isWrittenDate(cellOf(r, t.date)) }
 
 // rows yields those below the header.
 func (t *table) rows(yield func(sheet.Row) bool) {
 	for r := range sheet.Rows(t.text, t.separator) {
-		if r.Line > t.header[len(t.header)-1].Line && !yield(r) {
+		if r.Line > t.after && !yield(r) {
 			return
 		}
 	}
-}
-
-// headingOf returns a column's name and, if the header has a line for those, its ticker.
-func (t *table) headingOf(column int) (heading, ticker string) {
-	for _, r := range t.header[:min(len(t.header), 2)] {
-		switch {
-		case column >= len(r.Cells):
-		case len(t.header) > 1 && simplified(r.Cells[0]) == "ticker":
-			ticker = r.Cells[column]
-		default:
-			heading = r.Cells[column]
-		}
-	}
-	return heading, ticker
 }
 
 // choosePrice takes the best column that holds any price at all.
@@ -162,19 +164,19 @@ func (t *table) choosePrice() error {
 	var open []int
 	var headings []string
 	tickers := map[string]bool{}
-	for column := range t.width {
-		heading, ticker := t.headingOf(column)
+	for column, heading := range t.headings {
 		if column == t.date || column == t.time || column == t.symbol || heading == "" {
 			continue
 		}
+		ticker := cellOf(t.tickers, column)
 		if tickers[ticker] = true; ticker == "" || t.ticker == "" || strings.EqualFold(ticker, t.ticker) {
 			open, headings = append(open, column), append(headings, heading)
 		}
 	}
 	switch {
-	case len(tickers) > 1 && t.ticker == "", len(open) == 0 && t.ticker != "":
+	case len(open) == 0 && t.ticker != "":
 		return t.whichTicker(tickers)
-	case t.ticker != "" && t.symbol < 0 && len(t.header) == 1 && t.column == "":
+	case t.ticker != "" && t.symbol < 0 && t.tickers.Cells == nil && t.column == "":
 		t.column = t.ticker // a column for each asset
 	}
 	matches := []func(string) bool{func(h string) bool { return h == t.column }, func(h string) bool { return strings.EqualFold(h, t.column) }}
@@ -193,6 +195,9 @@ func (t *table) choosePrice() error {
 			continue
 		}
 		if j := slices.IndexFunc(headings[i+1:], match); j >= 0 {
+			if cellOf(t.tickers, open[i]) != cellOf(t.tickers, open[i+1+j]) {
+				return t.whichTicker(tickers)
+			}
 			return fmt.Errorf("it has columns %q and %q; choose one with finance.Column, or rename it", headings[i], headings[i+1+j])
 		}
 		filled := t.hasPrices(open[i])
@@ -219,7 +224,7 @@ func (t *table) whichTicker(tickers map[string]bool) error {
 
 func (t *table) hasPrices(column int) bool {
 	for r := range t.rows {
-		if column < len(r.Cells) && strings.ContainsAny(r.Cells[column], "123456789") {
+		if strings.ContainsAny(cellOf(r, column), "123456789") {
 			return true
 		}
 	}
@@ -230,12 +235,7 @@ func (t *table) hasPrices(column int) bool {
 func (t *table) entries(p *Prices) (entries []entry, err error) {
 	tickers, lastLine := map[string]bool{}, strings.Count(t.text, "\n")+1
 	for r := range t.rows {
-		cell := func(column int) string {
-			if column < 0 || column >= len(r.Cells) {
-				return ""
-			}
-			return r.Cells[column]
-		}
+		cell := func(column int) string { return cellOf(r, column) }
 		if r.Err != nil {
 			return nil, r.Err
 		}
@@ -252,7 +252,7 @@ func (t *table) entries(p *Prices) (entries []entry, err error) {
 		case !dated:
 			p.drop(e, "no date (%.60q)", strings.Join(r.Cells[:r.Width()], string(t.separator)))
 			continue
-		case r.Width() > max(t.width, len(t.header[0].Cells)):
+		case r.Width() > len(t.headings):
 			return nil, fmt.Errorf("line %d has %d cells and the header %d, so a number may have been cut at its comma; save the file with quotes or semicolons", r.Line, r.Width(), t.width)
 		case r.Line == lastLine && len(r.Cells) < t.width && len(r.Cells) == t.price+1:
 			e.cell = "cut off" // a download that stopped may have stopped inside the price

@@ -91,6 +91,7 @@ func TestPriceFilesThatAreRefused(t *testing.T) {
 		"Exceeded the daily hits limit\r\n": `it begins "Exceeded the daily hits limit"`,
 		"{\n  \"Note\": \"Slow down\"\n}":   `Slow down`,
 		"PK\x03\x04\x00\x00":                "save it as CSV",
+		"sep=\"\n1":                         "no header",
 		"Date,Close\n":                      "a header and no prices",
 		"Date,Close\n2025-03-13,null\n":     `has no prices: line 2 (2025-03-13): no price ("null")`,
 		"2025-03-13,50\n2025-03-14,51\n":    "no header",

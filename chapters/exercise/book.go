@@ -39,6 +39,7 @@ var all = sync.OnceValue(func() (list []*mark.Exercise) {
 		{"16", chapter16()},
 		{"17", chapter17()},
 		{"20", chapter20()},
+		{"22", chapter22()},
 		{"a", appendixA()},
 		{"b", appendixB()},
 		{"c", appendixC()},

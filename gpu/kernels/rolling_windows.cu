@@ -10,22 +10,25 @@
 constexpr int kTile = kThreads * kChunk;
 constexpr int kReach = kThreads;  // the most that a window holds, apart from what is skipped
 
-// stage copies a tile, and so many elements before it, to shared memory.
-__device__ void stage(T* tile, const T* in, long long first, long long end, int before) {
-  int low = max(-first, -(long long)before), high = max(min(end - first, (long long)kTile), (long long)low);
-  in += first;
+// stage copies a tile's elements from low up to high to shared memory. low is at least -kReach.
+__device__ void stage(T* tile, const T* in, int low, int high) {
+  T x[kChunk + 1];  // all the loads are in flight together
+  int start = int(threadIdx.x) - kReach;
+  in += start, tile += start, low -= start, high -= start;
 #pragma unroll
-  for (int k = 0; k <= kChunk; k++)
-    if (int i = k * kThreads + int(threadIdx.x) - kReach; i >= low && i < high) tile[i] = in[i];
+  for (int k = 0; k <= kChunk; k++) x[k] = k * kThreads >= low && k * kThreads < high ? in[k * kThreads] : 0;
+#pragma unroll
+  for (int k = 0; k <= kChunk; k++) tile[k * kThreads] = x[k];
 }
 
-// root is the square root, to the precision of T. For a float, one Newton step on the card's estimate is enough.
-__device__ double root(double x) {
-  if (sizeof(T) == 8) return sqrt(x);
-  double inverse;
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
-  double rough = x * inverse;
-  return fma(fma(-rough, rough, x), 0.5 * inverse, rough);
+// deviation takes count·squares - sum², and 1 / (count·(count - correction)).
+__device__ T deviation(double spread, double share) {
+  double variance = spread * share, inverse;
+  if (sizeof(T) == 8) return variance <= 0 ? 0 : sqrt(variance);
+  // For a float, one Newton step on the card's estimate is enough.
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(variance));
+  double rough = variance * inverse;
+  return fmaxf(fma(fma(-rough, rough, variance), 0.5 * inverse, rough), 0);  // of 0 this is NaN, which fmaxf drops
 }
 
 // Windows is a thread's work. own[0] is the first element of its chunk, and before[-1] the last that is not skipped.
@@ -35,60 +38,52 @@ struct Windows {
   int reach, least;
   int correction;  // a negative one asks for the sum
 
-  __device__ int shared() const { return min(reach - kChunk, older); }
-  __device__ double share_of(int count) const { return 1 / (double(count) * (count - correction)); }
+  __device__ double share_of(double n) const { return 1 / (n * (n - correction)); }
 
-  __device__ T statistic(Moments m, double share) const {
-    if (m.count < least || m.count <= correction) return nanf("");
-    if (correction < 0) return fma(double(m.count), m.anchor, m.sum);
-    double variance = fma(double(m.count), m.squares, -m.sum * m.sum) * share;
-    return variance <= 0 ? 0 : T(root(variance));
-  }
-
-  // around finishes a core that has its anchor, of which so many older elements have been taken. If nothing is Missing
-  // it need not test or count, which is most of the work; it returns false if that proves untrue.
-  template <bool Missing>
-  __device__ bool around(Moments m, int taken, T (&result)[kChunk]) const {
-    auto add = [](Moments& to, T x) {
-      if (!Missing || isfinite(x)) to.add_present(x);
-    };
-    int count = m.count - taken + reach - 1;
+  // whole is the usual case, in which nothing is missing and so nothing need be tested or counted. One anchor serves
+  // all the windows, since it is in the core. It returns false if this proves not to be that case.
+  template <bool Sum>
+  __device__ bool whole(Moments m, T (&result)[kChunk]) const {
+    int count = m.count + reach;
+    if (reach < kChunk || owned < kChunk || older < reach - 1 || count < least || count <= correction) return false;
+    if (m.count == 0) m.anchor = own[0];
+    m.add_present(own[0]);
 #pragma unroll 4
-    for (int j = taken + 1; j <= shared(); j++) add(m, before[-j]);
+    for (int j = 1; j <= reach - kChunk; j++) m.add_present(before[-j]);
     Moments left[kChunk], right = {m.anchor};
 #pragma unroll
     for (int k = kChunk - 1; k >= 0; k--) {
       left[k] = m;
-      if (k > 0 && (!Missing || reach - k <= older)) add(m, before[k - reach]);
+      if (k > 0) m.add_present(before[k - reach]);
     }
-    double share = Missing ? 0 : share_of(count);
+    double n = count, share = share_of(n);
 #pragma unroll
     for (int k = 0; k < kChunk; k++) {
-      if (k > 0 && (!Missing || k < owned)) add(right, own[k]);
-      if (Missing) count = left[k].count + right.count, share = share_of(count);
-      result[k] = statistic({m.anchor, left[k].sum + right.sum, left[k].squares + right.squares, count}, share);
+      if (k > 0) right.add_present(own[k]);
+      double sum = left[k].sum + right.sum, squares = left[k].squares + right.squares;
+      result[k] = Sum ? T(fma(n, m.anchor, sum)) : deviation(fma(n, squares, -sum * sum), share);
     }
     return isfinite(m.sum + right.sum);
   }
 
-  __device__ void compute(Moments core, T (&result)[kChunk]) const {
-    // The anchor must be in every one of the windows, so it is the first element of the core that is present.
-    core.add(own[0]);
-    int taken = 0;
-    while (core.count == 0 && taken < shared()) core.add(before[-++taken]);
-    if (core.count > 0 && reach >= kChunk) {
-      if (taken > 0 || owned < kChunk || older < reach - 1 || !around<false>(core, 0, result)) around<true>(core, taken, result);
-      return;
-    }
-    // The windows are too short to share a core, or all of it is missing.
+  // any takes missing elements, the ends of rows, and windows that are too short to have a core.
+  __device__ void any(Moments core, T (&result)[kChunk]) const {
+    int shared = max(min(reach - kChunk, older), 0);
+    for (int j = 1; j <= shared; j++) core.add(before[-j]);
+#pragma unroll 1
+    for (int k = 0; k < owned; k++) {
+      Moments m = core;
+#pragma unroll 1
+      for (int j = max(k - reach + 1, 0); j <= k; j++) m.add(own[j]);
+#pragma unroll 1
+      for (int j = shared + 1; j <= min(reach - 1 - k, older); j++) m.add(before[-j]);
+      double n = m.count;
+      T value = m.count < least || m.count <= correction ? T(nanf(""))
+                : correction < 0                         ? T(fma(n, m.anchor, m.sum))
+                                                         : deviation(fma(n, m.squares, -m.sum * m.sum), share_of(n));
 #pragma unroll
-    for (int k = 0; k < kChunk; k++) {
-      Moments m;
-#pragma unroll 1
-      for (int j = max(k - reach + 1, 0); j <= k && j < owned; j++) m.add(own[j]);
-#pragma unroll 1
-      for (int j = taken + 1; j <= min(reach - 1 - k, older); j++) m.add(before[-j]);
-      result[k] = statistic(m, share_of(m.count));
+      for (int i = 0; i < kChunk; i++)  // result[k] would move the array out of registers
+        if (i == k) result[i] = value;
     }
   }
 };
@@ -97,41 +92,43 @@ extern "C" __global__ void __launch_bounds__(kThreads, sizeof(T) == 4 ? 4 : 2)
     rolling_windows(long long rows, long long length, long long window, long long skipped, long long least,
                     long long correction, const T* __restrict__ in, const Moments* __restrict__ totals,
                     const Moments* __restrict__ above, T* __restrict__ out) {
-  __shared__ T near_tile[kReach + kTile], far_tile[kReach + kTile];
-  // A block's chunks lie side by side in memory, though they may belong to many rows.
-  long long chunks = chunks_in(length), first_chunk = (long long)blockIdx.x * kThreads, first_row = first_chunk / chunks;
-  first_chunk -= first_row * chunks;
-  auto locate = [&](int thread, long long& row, long long& chunk) {
-    row = first_row, chunk = first_chunk + thread;
-    if (chunk >= chunks) {
-      int rows_on = chunks > kThreads ? 1 : int(chunk) / int(chunks);
-      row += rows_on, chunk -= rows_on * chunks;
-    }
-    return row * length + chunk * kChunk;
+  __shared__ T tiles[2][kReach + kTile];
+  T *close_by = tiles[0] + kReach, *far_off = tiles[skipped ? 1 : 0] + kReach;
+
+  // A block's chunks lie side by side in memory, though they may belong to many rows, and each row's last is short.
+  long long chunks = chunks_in(length), chunk = (long long)blockIdx.x * kThreads, row = chunk / chunks;
+  chunk -= row * chunks;
+  long long first = row * length + chunk * kChunk;
+  int in_first_row = min(chunks - chunk, kThreads + 1LL), in_each_row = min(chunks, kThreads + 1LL);
+  int shortfall = chunks * kChunk - length, reach = window - skipped;
+  auto rows_before = [&](int thread) {
+    return thread < in_first_row ? 0 : in_each_row > kThreads ? 1 : 1 + (thread - in_first_row) / in_each_row;
   };
-  long long row, chunk, first = locate(0, row, chunk), end = min(locate(kThreads, row, chunk), rows * length);
-  int place = kReach + int(locate(threadIdx.x, row, chunk) - first), reach = window - skipped;
-  int owned = row < rows ? min(length - chunk * kChunk, (long long)kChunk) : 0;
-  stage(near_tile + kReach, in, first, end, reach);
-  if (skipped && end > skipped) stage(far_tile + kReach, in, first - skipped, end - skipped, reach);
+  int size = min(rows * length - first, (long long)(kTile - rows_before(kThreads) * shortfall));
+  stage(close_by, in + first, -min(first, (long long)reach), size);
+  if (skipped) stage(far_off, in + (first - skipped), max(min(skipped - first, (long long)kTile), -(long long)reach), size);
+
+  int rows_on = rows_before(threadIdx.x), place = threadIdx.x * kChunk - rows_on * shortfall;
+  row += rows_on, chunk += threadIdx.x - rows_on * chunks;
+  int owned = place < size ? min(length - chunk * kChunk, (long long)kChunk) : 0;
+  int older = max(min(chunk * kChunk - skipped, reach - 1LL), 0LL);
   Moments middle;
-  if (skipped && owned) middle = span(totals, above, row, chunks, chunk, skipped / kChunk);
+  if (skipped && owned) middle = span(totals, above, row, chunks, chunk, int(skipped) / kChunk);
   __syncthreads();
 
   T result[kChunk];
-  if (owned) {
-    int older = max(min(chunk * kChunk - skipped, reach - 1LL), 0LL);
-    const T* before = (skipped ? far_tile : near_tile) + place;
-    Windows{near_tile + place, before, owned, older, reach, int(least), int(correction)}.compute(middle, result);
-  }
+  Windows windows = {close_by + place, far_off + place, owned, older, reach, int(least), int(correction)};
+  bool done = correction < 0 ? windows.whole<true>(middle, result) : windows.whole<false>(middle, result);
+  if (owned && !done) windows.any(middle, result);
 
   // The results leave through shared memory too, so that a warp writes neighbours.
   __syncthreads();
 #pragma unroll
   for (int k = 0; k < kChunk; k++)
-    if (k < owned) near_tile[place + k] = result[k];
+    if (k < owned) close_by[place + k] = result[k];
   __syncthreads();
+  out += first;
 #pragma unroll
   for (int k = 0; k < kChunk; k++)
-    if (int i = k * kThreads + threadIdx.x; i < int(end - first)) out[first + i] = near_tile[kReach + i];
+    if (int i = k * kThreads + threadIdx.x; i < size) out[i] = close_by[i];
 }

@@ -1,0 +1,11 @@
+__global__ void window_std(const float* x, float* out, int n, int window) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n) return;
+    float sum = 0, squares = 0;
+    for (int k = 0; k < window; k++) sum += x[i + k];
+    for (int k = 0; k < window; k++) {
+        float distance = x[i + k] - sum / window;
+        squares += distance * distance;
+    }
+    out[i] = sqrtf(squares / (window - 1));
+}
