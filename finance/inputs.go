@@ -65,6 +65,9 @@ func number(field any) (float64, bool) {
 // convert returns a field as a tensor, whatever it holds.
 func (in *inputs) convert(name string, field any) *tensor.Tensor {
 	if t, ok := field.(*tensor.Tensor); ok {
+		if t.IsInference() { // the Greeks and the root finder need a history of their own
+			t = t.Detach()
+		}
 		return t.As(in.dtype)
 	}
 	if x, ok := number(field); ok {

@@ -72,6 +72,17 @@ func TestABarrierWatchedTwiceMatchesTheIntegral(t *testing.T) {
 	})
 }
 
+func TestTheBumpSuitsATinyPriceAndANearExpiry(t *testing.T) {
+	withoutSim(t, func(t *testing.T) {
+		const spot, strike, years = 1e-5, 1.005e-5, 1.0 / 365
+		mc := market(1, 200_000)
+		mc.Model, mc.Years = finance.GBM(spot, 0, 0, 0.1), years
+		g := finance.Option{Type: finance.Call, Spot: spot, Strike: strike, Years: years, Vol: 0.1}.Greeks()
+		within(t, "gamma", mc.Sensitivity(finance.European(finance.Call, strike), "spot", "spot"), g.Gamma.Item(), 0.03)
+		within(t, "a digital's delta", mc.Sensitivity(finance.Digital(finance.Call, strike), "spot"), g.Gamma.Item()*spot/strike, 0.03)
+	})
+}
+
 func TestHeston(t *testing.T) {
 	want := references(t, "with_quantlib")("heston")
 	withoutSim(t, func(t *testing.T) {

@@ -115,7 +115,7 @@ func TestImpliedVolInvertsPrice(t *testing.T) {
 			m := tensor.Of(d)
 			spread := func(low, high float64) *T { return m.Rand(n).Mul(math.Log(high / low)).Exp().Mul(low).Eval() }
 			vol := spread(0.005, 3)
-			o := finance.Option{Type: m.Rand(n).Lt(0.5), Spot: 100, Strike: spread(20, 500), Years: spread(1e-4, 10), Rate: m.Randn(n).Mul(0.03), Vol: vol}
+			o := finance.Option{Type: m.Rand(n).Lt(0.5), Spot: m.Full(100).Inference(), Strike: spread(20, 500), Years: spread(1e-4, 10), Rate: m.Randn(n).Mul(0.03), Vol: vol}
 			price, vega := o.Price(), o.Greeks().Vega
 			implied := o.ImpliedVol(price)
 			near(t, "rows with no solution", implied.IsNaN().Sum(), 0, 0)

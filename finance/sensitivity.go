@@ -127,6 +127,18 @@ func (d derivative) difference(b batch, bumps []float64, values map[[2]float64]*
 	return total
 }
 
+// reach is a first guess at the distance over which a price changes shape as a parameter moves.
+func (d derivative) reach(name string) float64 {
+	switch size := math.Abs(d.numbers[name]); {
+	case name == "years":
+		return size
+	case name == "spot" && size > 0: // a path has less time to stray before a near expiry
+		return size * min(math.Sqrt(d.Years), 1)
+	default: // a rate or a correlation may be near 0 and still matter
+		return max(size, 0.25)
+	}
+}
+
 // byDifferences takes differences over a bump and over twice that. Their bias goes as the bump's square, so a third of
 // the gap between them measures it (Richardson). That much is taken off; and the bump shrinks until even the part
 // taken off is small beside the standard error, so what remains is smaller still.
@@ -138,7 +150,7 @@ func (d derivative) byDifferences() Estimate {
 		var narrow, wide []float64
 		for _, name := range d.differenced {
 			// A power of two is added to a parameter without rounding.
-			bump := math.Exp2(math.Round(math.Log2(scale * max(math.Abs(d.numbers[name]), 0.25))))
+			bump := math.Exp2(math.Round(math.Log2(scale * d.reach(name))))
 			narrow, wide = append(narrow, bump), append(wide, 2*bump)
 		}
 		m := d.measure(d.name, estimate, func(b batch) []*tensor.Tensor {

@@ -3,6 +3,7 @@
 // A fused kernel is generated for each expression, around the skeleton in elementwise.cuh or reduce.cuh. Read
 // quad.cuh first, then those two and tiles.cuh; elements.cuh, functions.cuh and philox.cuh are what the expressions call.
 // The .cu files stand alone: matmul_tiled, then matmul_pipelined; softmax_rows; sort_tiles, then merge_runs; running_sum; put_distinct.
+// The three rolling kernels start from rolling.cuh.
 package kernels
 
 import (
