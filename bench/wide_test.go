@@ -13,7 +13,7 @@ import (
 )
 
 // notOps are the methods that compute nothing, or only what a timed one does.
-const notOps = `Backward BackwardFrom Bools Bytes CheckNaN DType Device Dim Eval Format Grad Graph Inference Int64s IsContiguous
+const notOps = `AllowTF32 Backward BackwardFrom Bools Bytes CheckNaN DType Device Dim Eval Format Grad Graph Inference Int64s IsContiguous
 IsInference IsParameter InRange SelfAttention Unpack Kernel Len Lend Pointer Preview Rank RequireGrad RequiresGrad Save Set Shape SharesStorage Strides String To ZeroGrad`
 
 func TestEveryOpIsInTheWideBenchmark(t *testing.T) {
