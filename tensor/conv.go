@@ -41,6 +41,9 @@ func (t *Tensor) Conv2D(kernels *Tensor, c Conv) *Tensor {
 	down, across := c.slide(0, x.Shape, w.Shape), c.slide(1, x.Shape, w.Shape)
 
 	d := sumType(promote(x.DType, w.DType))
+	if out := convolveDirectly(x.cast(d).widen(), w.cast(d).widen(), groups, down, across); out != nil {
+		return out.As(DType(d))
+	}
 	padded := x.cast(d).widen().tensor().Pad(2, down.before, down.after).Pad(3, across.before, across.after).Eval().capture(op)
 	depth := w.Shape[1] * w.Shape[2] * w.Shape[3]
 	if outputs == groups && w.Shape[1] == 1 && depth <= mostFusedTaps {

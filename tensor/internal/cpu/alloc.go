@@ -44,14 +44,8 @@ func uncleared(bytes int) []byte {
 	var b strings.Builder
 	b.Grow(bytes)
 	b.WriteByte(0) // an empty string need not have an address
-	memory := unsafe.Slice(unsafe.StringData(b.String()), bytes)
-	if bytes >= 2*hugePage {
-		preferHugePages(memory)
-	}
-	return memory
+	return unsafe.Slice(unsafe.StringData(b.String()), bytes)
 }
-
-const hugePage = 2 << 20
 
 // scratch returns room for n elements, whatever they hold.
 func scratch[T any](n int) []T {

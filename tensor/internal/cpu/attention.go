@@ -20,8 +20,7 @@ func (Backend) Attends(a *graph.Attention) bool {
 type attention struct {
 	*graph.Attention
 	*bench
-	packing *packing
-	size    int // of an element
+	size int // of an element
 
 	batch, head, first, queries int // the block
 	seen                        int // how many keys its last query sees
@@ -33,19 +32,10 @@ func queriesTogether(a *graph.Attention) int {
 }
 
 // inHeads shares numbered tasks among the cores.
-func inHeads(a *graph.Attention, tasks, products int, do func(w *attention, task int)) error {
+func inHeads(a *graph.Attention, tasks, products int, do func(w attention, task int)) error {
 	evidence.Note(label())
 	work := int(min(float64(products*a.Batch*a.Heads)*(&product{dtype: a.DType, a: matrix{size: a.DType.Size()}, m: a.Queries, n: a.Keys, k: a.Size}).cost(), math.MaxInt32))
-	stop := interruptible(work)
-	shareUntil(stop, tasks, work, func(next func() (int, bool)) {
-		w := attention{Attention: a, bench: benches.Get().(*bench), packing: packings.Get().(*packing), size: a.DType.Size()}
-		defer benches.Put(w.bench)
-		defer packings.Put(w.packing)
-		for task, ok := next(); ok; task, ok = next() {
-			do(&w, task)
-		}
-	})
-	return stop.Err()
+	return atBenches(tasks, work, func(w *bench, task int) { do(attention{Attention: a, bench: w, size: a.DType.Size()}, task) })
 }
 
 func (w *attention) moveTo(batch, head, first int) {
@@ -72,16 +62,15 @@ func (w *attention) kept(note int) []byte {
 func (w *attention) multiply(c, a, b matrix, m, k, n int, add bool) {
 	p := product{w.DType, a, b, c, m, n, k}
 	if add {
-		w.packing.multiply(&p, byPatches, 1)
+		w.bench.multiply(&p, byPatches, 1)
 	} else {
-		w.packing.multiply(&p, p.method(), 0)
+		w.bench.multiply(&p, p.method(), 0)
 	}
 }
 
 // againstKeys returns, in one of the bench's rooms, the products of a row for each query with a row for each key.
 func (w *attention) againstKeys(room int, queries, keys graph.Layout, size int) matrix {
-	pitch := (ceil(w.seen*w.size, line) | 1) * line // an odd number of lines spreads a column over the cache's sets
-	z := matrix{w.space(room, queriesTogether(w.Attention)*(w.Keys*w.size+2*line)), w.size, pitch / w.size, 1}
+	z := matrix{w.space(room, queriesTogether(w.Attention)*pitchOf(w.Keys*w.size)), w.size, pitchOf(w.seen*w.size) / w.size, 1}
 	w.multiply(z, w.ofQueries(queries), w.ofKeys(keys).transposed(), w.queries, size, w.seen, false)
 	return z
 }
@@ -104,7 +93,7 @@ func (b Backend) Attend(a *graph.Attention) (err error) {
 		}
 	}
 	blocks := ceil(a.Queries, queriesTogether(a))
-	return inHeads(a, a.Batch*a.Heads*blocks, 3, func(w *attention, task int) {
+	return inHeads(a, a.Batch*a.Heads*blocks, 3, func(w attention, task int) {
 		w.moveTo(task/blocks/a.Heads, task/blocks%a.Heads, task%blocks*queriesTogether(a))
 		s, out := w.scores(), w.ofQueries(a.Result)
 		w.exponentials(a.DType, s.p, s.p, s.down*w.size, w.queries, w.seen*w.size, a.Scale)
@@ -119,7 +108,7 @@ func (b Backend) Attend(a *graph.Attention) (err error) {
 // AttendBack computes attention's gradients. It computes the weights again.
 func (Backend) AttendBack(a *graph.Attention, grad, dq, dk, dv graph.Layout) error {
 	sharing, together := a.Heads/a.Groups, queriesTogether(a)
-	return inHeads(a, a.Batch*a.Groups, 6, func(w *attention, task int) {
+	return inHeads(a, a.Batch*a.Groups, 6, func(w attention, task int) {
 		for head := range sharing {
 			// The last block goes first: it sees every key, so it can write what the others add to.
 			for first := (a.Queries - 1) / together * together; first >= 0; first -= together {

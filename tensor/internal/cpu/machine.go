@@ -35,6 +35,7 @@ type step struct {
 	lastUse  int
 	uniform  bool  // the result is the same everywhere, so it is computed once
 	storedBy *step // a store that it can compute straight into
+	ahead    fetch
 
 	// For a load or a store:
 	size     int
@@ -85,8 +86,10 @@ func cost(k *graph.Kernel) int {
 		case in.Action == graph.Const:
 		case in.Action == graph.Lookup, in.Op != nil && in.Op.Costly:
 			sixteenths += 24
-		case in.Action == graph.Load, in.Action == graph.Store:
+		case in.Action == graph.Load:
 			sixteenths += in.DType.Size()
+		case in.Action == graph.Store:
+			sixteenths += 3 * in.DType.Size() // a result's memory is seldom in the cache
 		default:
 			sixteenths += 2
 		}
@@ -173,6 +176,7 @@ func (m *machine) prepare() {
 		m.inLoop = m.InLoop()
 	}
 	m.allot()
+	m.planPrefetches()
 }
 
 // allot reuses each register once its value is dead, and computes the uniform values.
@@ -210,6 +214,9 @@ func (m *machine) run(at span) {
 	}
 	for i := range m.steps {
 		if s := &m.steps[i]; !s.uniform {
+			if s.ahead.of != nil {
+				m.prefetch(s.ahead, at)
+			}
 			m.execute(s, at)
 		}
 	}

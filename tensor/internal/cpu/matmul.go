@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"math"
-	"sync"
 	"unsafe"
 
 	"github.com/weft/weft/evidence"
@@ -52,27 +51,19 @@ func (Backend) MatMul(p *graph.Product) error {
 	work := int(min(float64(p.Batch)*whole.cost(), math.MaxInt32))
 	rows, columns := whole.tile(ceil(4*(workers(work)-1)+1, p.Batch*parts))
 	down, across := ceil(whole.m, rows), ceil(whole.n, columns)
-	tiles := parts * p.Batch * down * across
-	stop, each := interruptible(work), max(1, tiles/(16*workers(work)))
-	shareUntil(stop, ceil(tiles, each), work, func(next func() (int, bool)) {
-		w := packings.Get().(*packing)
-		defer packings.Put(w)
-		for task, ok := next(); ok; task, ok = next() {
-			for i := task * each; i < min((task+1)*each, tiles) && stop.Err() == nil; i++ {
-				q, nth, row, column := whole, i/(down*across), i/across%down*rows, i%across*columns
-				part, batch := nth/p.Batch, nth%p.Batch
-				q.a.p, q.b.p = unsafe.Add(q.a.p, batch*aBatch), unsafe.Add(q.b.p, batch*bBatch)
-				q.a, q.b, q.c = q.a.from(row, part*depth), q.b.from(part*depth, column), q.c.from(nth*q.m+row, column)
-				q.m, q.n, q.k = min(rows, q.m-row), min(columns, q.n-column), min(depth, q.k-part*depth)
-				w.multiply(&q, whole.method(), 0)
-			}
-		}
+	err := atBenches(parts*p.Batch*down*across, work, func(w *bench, i int) {
+		q, nth, row, column := whole, i/(down*across), i/across%down*rows, i%across*columns
+		part, batch := nth/p.Batch, nth%p.Batch
+		q.a.p, q.b.p = unsafe.Add(q.a.p, batch*aBatch), unsafe.Add(q.b.p, batch*bBatch)
+		q.a, q.b, q.c = q.a.from(row, part*depth), q.b.from(part*depth, column), q.c.from(nth*q.m+row, column)
+		q.m, q.n, q.k = min(rows, q.m-row), min(columns, q.n-column), min(depth, q.k-part*depth)
+		w.multiply(&q, whole.method(), 0)
 	})
 	if parts > 1 {
 		sum := sumOf(p.DType)
 		sum.copy(base(p.C), sum.halve(whole.c.p, whole.c.p, parts, results), results)
 	}
-	return stop.Err()
+	return err
 }
 
 // cost estimates the work of the arithmetic, and of reading and writing the matrices.
@@ -127,16 +118,8 @@ func (p *product) method() method {
 	return byPatches
 }
 
-// packing is one goroutine's room for copies of A and B.
-type packing struct {
-	b [slabDepth * tileBytes]byte
-	a [bandRows * (8*slabDepth + line)]byte
-}
-
-var packings = sync.Pool{New: func() any { return new(packing) }}
-
 // multiply computes a product on this goroutine. If add is 1 it adds it to C, which it cannot do by dots.
-func (w *packing) multiply(p *product, how method, add int) {
+func (w *bench) multiply(p *product, how method, add int) {
 	size, slab, widest := p.a.size, slabDepth, tileBytes/p.a.size
 	switch how {
 	case byDots:
@@ -158,18 +141,23 @@ func (w *packing) multiply(p *product, how method, add int) {
 	}
 }
 
-// slab writes a product whose B fits the packing to C, or adds it.
-func (w *packing) slab(p *product, add int) {
+// pitchOf returns how far apart to put rows of so many bytes. An odd number of lines spreads a column over all the sets of
+// the cache.
+func pitchOf(bytes int) int { return (ceil(bytes, line) | 1) * line }
+
+// slab writes a product whose B fits the cache to C, or adds it.
+func (w *bench) slab(p *product, add int) {
 	size, patches := p.a.size, patchesOf(p.dtype)
 	width := patches.bytes / size
 	// B is used where it lies if it is read only once or twice, or is compact already; but never past its edge.
 	inPlace := 0
-	if p.b.across == 1 && (p.m <= 2*simd.PatchRows || p.b.down*size <= 2*patches.bytes) {
+	if step := p.b.down * size; p.b.across == 1 && (p.m <= 2*simd.PatchRows || step <= 2*patches.bytes || step == pitchOf(step) && step*p.k <= slabDepth*tileBytes) {
 		if inPlace = p.n; p.n*size%patches.vector != 0 {
 			inPlace -= p.n % width
 		}
 	}
-	panel := func(column int) unsafe.Pointer { return unsafe.Pointer(&w.b[column*p.k*size]) }
+	panels := w.space(roomForB, slabDepth*tileBytes)
+	panel := func(column int) unsafe.Pointer { return unsafe.Add(panels, column*p.k*size) }
 	for column := inPlace; column < p.n; column += width {
 		n := min(width, p.n-column)
 		if n*size%patches.vector != 0 {
@@ -181,7 +169,7 @@ func (w *packing) slab(p *product, add int) {
 		a, height := p.a.from(band, 0), min(bandRows, p.m-band)
 		if far := 4 * line / size; (a.across > far || a.across < -far) && p.n > width {
 			// Each step along such a row would be a new line, in the same few sets of the cache.
-			packed := matrix{unsafe.Pointer(&w.a), size, 1, bandRows}
+			packed := matrix{w.space(roomForA, bandRows*slabDepth*size), size, 1, bandRows}
 			gather(packed.p, bandRows, a.transposed(), p.k, height)
 			a = packed
 		}

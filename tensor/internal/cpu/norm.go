@@ -15,11 +15,9 @@ func (Backend) LongestNorm() int { return longestRow() }
 func (Backend) Norm(n *graph.Norm) error {
 	evidence.Note(label())
 	if n.In.DType == graph.Float64 {
-		norm[float64](n)
-	} else {
-		norm[float32](n)
+		return norm[float64](n)
 	}
-	return nil
+	return norm[float32](n)
 }
 
 // columns returns a stored vector, or if it is nil one that holds a number throughout.
@@ -33,12 +31,12 @@ func columns[T float32 | float64](n *graph.Node, length int, absent T) unsafe.Po
 	return unsafe.Pointer(&v[0])
 }
 
-func norm[T float32 | float64](n *graph.Norm) {
+func norm[T float32 | float64](n *graph.Norm) error {
 	rows, length := n.Rows()
 	x, y, moments, class := rowsOfNode(n.In), rowsOfNode(n.Out), rowsOfNode(n.Moments), n.In.DType.Class()
 	weight, bias, sum := columns[T](n.Weight, length, 1), columns[T](n.Bias, length, 0), sumOf(class)
 	passes, bytes := &Vectors.Passes[class], length*class.Size()
-	inBands(rows, length, 4*rowsTogether(length), func(w *bench, row, rows int) {
+	return inBands(rows, length, 4*rowsTogether(length), func(w *bench, row, rows int) {
 		if n.Terms[0] != nil {
 			a := w.place(0, x, row, rows)
 			sum.within(rows*length, sum.size, a, w.read(1, rowsOfNode(n.Terms[0]), row, rows), w.read(2, rowsOfNode(n.Terms[1]), row, rows))
@@ -83,19 +81,17 @@ func (Backend) NormPartials(n *graph.Norm) int {
 func (Backend) NormBack(n *graph.Norm, g *graph.NormGrads) error {
 	evidence.Note(label())
 	if n.In.DType == graph.Float64 {
-		normBack[float64](n, g)
-	} else {
-		normBack[float32](n, g)
+		return normBack[float64](n, g)
 	}
-	return nil
+	return normBack[float32](n, g)
 }
 
-func normBack[T float32 | float64](n *graph.Norm, g *graph.NormGrads) {
+func normBack[T float32 | float64](n *graph.Norm, g *graph.NormGrads) error {
 	rows, length := n.Rows()
 	x, grad, dx, moments, class := rowsOfNode(n.In), rowsOfNode(g.Out), rowsOfNode(g.In), rowsOfNode(n.Moments), n.In.DType.Class()
 	weight, sum, band := columns[T](n.Weight, length, 1), sumOf(class), normBand(n)
 	passes, bytes := &Vectors.Passes[class], length*class.Size()
-	inBands(rows, length, band, func(w *bench, row, rows int) {
+	return inBands(rows, length, band, func(w *bench, row, rows int) {
 		// What is not wanted is computed all the same, in the bench's rooms.
 		a, b, z := w.read(0, x, row, rows), w.read(1, grad, row, rows), w.space(2, rows*bytes)
 		if g.In != nil {

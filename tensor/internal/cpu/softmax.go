@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"sync"
 	"unsafe"
 
 	"github.com/weft/weft/evidence"
@@ -18,25 +17,6 @@ func longestRow() int {
 		return 0
 	}
 	return 1 << 18
-}
-
-// bench is one goroutine's room to work on rows.
-type bench struct {
-	notes  simd.Notes
-	factor uint64
-	room   [4][]byte
-}
-
-var benches = sync.Pool{New: func() any { return new(bench) }}
-
-func (w *bench) note(i int) unsafe.Pointer { return unsafe.Pointer(&w.notes[i]) }
-
-// space returns one of the bench's rooms, with whatever it held.
-func (w *bench) space(room, bytes int) unsafe.Pointer {
-	if len(w.room[room]) < bytes {
-		w.room[room] = scratch[byte](bytes)
-	}
-	return unsafe.Pointer(&w.room[room][0])
 }
 
 // rowsOf is a row-major matrix.
@@ -83,15 +63,11 @@ func (r rowsOf) write(row, rows int, from unsafe.Pointer) {
 func rowsTogether(length int) int { return min(max(2*block/length, 1), simd.MostRows) }
 
 // inBands shares bands of so many rows among the cores, and calls do for a few rows at a time, in order within a band.
-func inBands(rows, length, band int, do func(w *bench, row, rows int)) {
+func inBands(rows, length, band int, do func(w *bench, row, rows int)) error {
 	together := rowsTogether(length)
-	share(ceil(rows, band), rows*(length+16), func(next func() (int, bool)) {
-		w := benches.Get().(*bench)
-		defer benches.Put(w)
-		for task, ok := next(); ok; task, ok = next() {
-			for row, end := task*band, min((task+1)*band, rows); row < end; row += together {
-				do(w, row, min(together, end-row))
-			}
+	return atBenches(ceil(rows, band), rows*(length+16), func(w *bench, task int) {
+		for row, end := task*band, min((task+1)*band, rows); row < end; row += together {
+			do(w, row, min(together, end-row))
 		}
 	})
 }
@@ -112,7 +88,7 @@ func (Backend) Softmax(d graph.DType, rows, length int, in graph.Layout, out *gr
 	evidence.Note(label())
 	x, y, class := rowsOf{unsafe.Add(base(in.Buffer), in.Offset*d.Size()), d, length}, rowsOf{base(out), d, length}, d.Class()
 	passes, bytes := &Vectors.Passes[class], length*class.Size()
-	inBands(rows, length, 4*rowsTogether(length), func(w *bench, row, rows int) {
+	return inBands(rows, length, 4*rowsTogether(length), func(w *bench, row, rows int) {
 		a, z := w.read(0, x, row, rows), w.place(1, y, row, rows)
 		if w.exponentials(class, z, a, bytes, rows, bytes, 1); logarithm {
 			passes.LogScale(z, a, nil, nil, nil, nil, w.note(0), bytes, rows, bytes)
@@ -121,5 +97,4 @@ func (Backend) Softmax(d graph.DType, rows, length int, in graph.Layout, out *gr
 		}
 		y.write(row, rows, z)
 	})
-	return nil
 }

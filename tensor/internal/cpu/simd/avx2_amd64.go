@@ -189,6 +189,7 @@ func avx2() *Set {
 	s.Transpose[8] = avx2Transpose8
 	s.Reverse[8] = avx2Reverse8
 	s.Stream = avx2Stream
+	s.Prefetch = avx2Prefetch
 	s.Fence = avx2Fence
 	s.Count = avx2Count
 	s.patches[graph.Float32][0][0] = avx2Patch1x1Float32
@@ -385,6 +386,7 @@ func avx2FillRows8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows
 func avx2Transpose8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2Reverse8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2Stream(z unsafe.Pointer, a unsafe.Pointer, bytes int)
+func avx2Prefetch(a unsafe.Pointer, bytes int)
 func avx2Fence()
 func avx2Count(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2Patch1x1Float32(c unsafe.Pointer, cStep int, a unsafe.Pointer, aDown int, aStep int, b unsafe.Pointer, bStep int, rows int, bytes int, depth int, add int)

@@ -23844,6 +23844,25 @@ l2:
 	VZEROUPPER
 	RET
 
+// func avx2Prefetch(a unsafe.Pointer, bytes int)
+// Requires: AVX, MMX+
+TEXT ·avx2Prefetch(SB), NOSPLIT, $0-16
+	MOVQ a+0(FP), AX
+	MOVQ $+0, CX
+	MOVQ bytes+8(FP), DX
+	SUBQ $+64, DX
+	JMP  l2
+
+l1:
+	PREFETCHT1 (AX)(CX*1)
+	ADDQ       $+64, CX
+
+l2:
+	CMPQ CX, DX
+	JLE  l1
+	VZEROUPPER
+	RET
+
 // func avx2Fence()
 // Requires: AVX, MMX+
 TEXT ·avx2Fence(SB), NOSPLIT, $0

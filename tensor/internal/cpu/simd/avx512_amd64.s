@@ -21403,6 +21403,25 @@ l2:
 	VZEROUPPER
 	RET
 
+// func avx512Prefetch(a unsafe.Pointer, bytes int)
+// Requires: AVX, MMX+
+TEXT ·avx512Prefetch(SB), NOSPLIT, $0-16
+	MOVQ a+0(FP), AX
+	MOVQ $+0, CX
+	MOVQ bytes+8(FP), DX
+	SUBQ $+64, DX
+	JMP  l2
+
+l1:
+	PREFETCHT1 (AX)(CX*1)
+	ADDQ       $+64, CX
+
+l2:
+	CMPQ CX, DX
+	JLE  l1
+	VZEROUPPER
+	RET
+
 // func avx512Fence()
 // Requires: AVX, MMX+
 TEXT ·avx512Fence(SB), NOSPLIT, $0

@@ -37,6 +37,10 @@ func moves(t *target) {
 			b.load(indexed(a, i, 1)).narrow(func(ops ...operand.Op) { b.VMOVNTPS(ops[0], ops[1]) }, indexed(z, i, 1), b.size)
 		})
 	})
+	t.define(kernel{name: "Prefetch", field: "Prefetch", params: "*a bytes"}, 4, func(b *builder) {
+		a, i := b.param("a"), b.clone(number(0))
+		b.whileFits(i, line, b.argument("bytes"), func() { b.PREFETCHT1(indexed(a, i, 1)) })
+	})
 	t.define(kernel{name: "Fence", field: "Fence"}, 4, func(b *builder) { b.SFENCE() })
 	t.loop("Count", "Count", 8, func(l *turn) {
 		l.out(wholeProduct(l.counting(), l.broadcast(at(l.pointers["b"]))).plus(l.broadcast(at(l.pointers["a"]))))

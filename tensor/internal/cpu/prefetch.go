@@ -1,0 +1,55 @@
+package cpu
+
+import (
+	"unsafe"
+
+	"github.com/weft/weft/tensor/internal/graph"
+)
+
+// A block's loads come in a burst, and then memory idles while the block is computed. So each op first asks for a few
+// lines of the next block.
+
+// fetch is part of a block of a port, in bytes.
+type fetch struct {
+	of           *step
+	start, bytes int
+}
+
+// mostFetched is about as much as a core can be waiting for at once.
+const mostFetched = 64 * line
+
+func (m *machine) planPrefetches() {
+	if Vectors.Prefetch == nil || m.inLoop != nil || m.Mode == graph.MapTiles || graph.Count(m.Sizes) < 8*taskSize {
+		return
+	}
+	var ops, ports []*step
+	total, costly := 0, false
+	for i := range m.steps {
+		switch s := &m.steps[i]; {
+		case s.uniform:
+		case s.Action == graph.Compute:
+			ops, costly = append(ops, s), costly || s.Op.Costly
+		case s.origin != nil && !s.streamed:
+			ports, total = append(ports, s), total+block*s.size
+		}
+	}
+	if len(ops) < 3 || len(ops) < 8 && !costly {
+		return // memory is never idle for long
+	}
+	each, start := min(roundUp(ceil(total, len(ops)), 16*line), mostFetched), 0
+	for _, s := range ops {
+		if len(ports) == 0 {
+			return
+		}
+		s.ahead = fetch{ports[0], start, min(each, block*ports[0].size-start)}
+		if start += each; start >= block*ports[0].size {
+			ports, start = ports[1:], 0
+		}
+	}
+}
+
+func (m *machine) prefetch(f fetch, at span) {
+	if from := (at.start+at.length)*f.of.size + f.start; uintptr(f.of.origin)+uintptr(from) < f.of.end {
+		Vectors.Prefetch(unsafe.Add(f.of.origin, from), f.bytes)
+	}
+}
