@@ -27,7 +27,7 @@ func onEachSet(f func(set *simd.Set)) {
 var ulps = map[string]float64{
 	"Exp": 1.5, "Exp2": 1.5, "Expm1": 2, "Log": 1.5, "Log2": 2, "Log10": 1, "Log1p": 2, "Pow": 1, "Rsqrt": 1.5, "Hypot": 1.5,
 	"Sigmoid": 3, "Softplus": 3, "Tanh": 3, "Sinh": 3, "Cosh": 2, "Asinh": 3, "Acosh": 3, "Atanh": 3,
-	"Sin": 2, "Cos": 2, "Tan": 4, "Asin": 3, "Acos": 3, "Atan": 2, "Atan2": 2, "Erf": 2, "Erfc": 4, "NormCDF": 4,
+	"Sin": 2, "Cos": 2, "Tan": 4, "Asin": 3, "Acos": 3, "Atan": 2, "Atan2": 2, "Erf": 2, "Erfinv": 4, "Erfc": 4, "NormCDF": 4,
 }
 
 // apart returns the distance between two numbers in units of want's last place in a type. A NaN, an infinity or a
@@ -112,7 +112,7 @@ func TestVectorLoopsAgreeWithTheirTwins(t *testing.T) {
 					return
 				case bound > 0 && d == Float64:
 					// The twins are that far out in places. The next test has the true values.
-					bound = cmp.Or(map[string]float64{"Pow": 500, "NormCDF": 1500, "Sin": 10, "Cos": 10, "Tan": 30}[op.Name], bound+2)
+					bound = cmp.Or(map[string]float64{"Pow": 500, "NormCDF": 1500, "Sin": 10, "Cos": 10, "Tan": 30, "Erfinv": 8}[op.Name], bound+2)
 				}
 				if first == nil {
 					first = got

@@ -5,6 +5,7 @@ Each array has a row for each operand, then the nearest float64 to each result, 
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import mpmath  # type: ignore[import-untyped]
@@ -18,8 +19,7 @@ rng = np.random.default_rng(0)
 
 def between(*ends: float) -> Floats:
     """Draws as many points between each end and the next."""
-    points = np.concatenate([rng.uniform(low, high, COUNT) for low, high in zip(ends, ends[1:], strict=False)])
-    return points
+    return np.concatenate([rng.uniform(low, high, COUNT) for low, high in pairwise(ends)])
 
 
 def sizes(*ends: float) -> Floats:
@@ -64,6 +64,7 @@ def cases() -> dict[str, Floats]:
         "Erf": truths(m.erf, between(-6, -1.5, 0, 1.5)),
         "Erfc": truths(m.erfc, between(-3, 0, 3, 27)),
         "NormCDF": truths(m.ncdf, between(-38, -5, 0, 5)),
+        "Erfinv": truths(m.erfinv, between(-0.999, -0.9, 0, 0.9)),
     }
 
 

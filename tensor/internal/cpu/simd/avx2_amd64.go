@@ -145,6 +145,8 @@ func avx2() *Set {
 	s.op("NormCDF")[graph.Float64] = avx2NormCDFFloat64
 	s.op("Erf")[graph.Float32] = avx2ErfFloat32
 	s.op("Erf")[graph.Float64] = avx2ErfFloat64
+	s.op("Erfinv")[graph.Float32] = avx2ErfinvFloat32
+	s.op("Erfinv")[graph.Float64] = avx2ErfinvFloat64
 	s.philox = avx2Philox
 	s.broken = avx2Broken
 	s.uniform[graph.Float32] = avx2UniformFloat32
@@ -342,6 +344,8 @@ func avx2NormCDFFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Poin
 func avx2NormCDFFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2ErfFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2ErfFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx2ErfinvFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx2ErfinvFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2Philox(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2Broken(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2UniformFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool

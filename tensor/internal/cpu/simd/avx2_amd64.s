@@ -14732,6 +14732,602 @@ l2:
 	VZEROUPPER
 	RET
 
+// func avx2ErfinvFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2ErfinvFloat32(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), CX
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), SI
+	XORL CX, CX
+	MOVQ SI, DI
+	SUBQ $+16, DI
+	JMP  l2
+
+l1:
+	VMOVUPS      (BX)(AX*4), Y0
+	VMOVUPS      32(BX)(AX*4), Y1
+	VBROADCASTSS constants<>+88(SB), Y2
+	VMOVAPS      Y2, Y3
+	VMOVAPS      Y2, Y2
+	VFNMADD231PS Y0, Y0, Y3
+	VFNMADD231PS Y1, Y1, Y2
+	VBROADCASTSS constants<>+432(SB), Y4
+	VCMPPS       $0x11, Y4, Y3, Y5
+	VCMPPS       $0x11, Y4, Y2, Y4
+	VBROADCASTSS constants<>+440(SB), Y6
+	VBROADCASTSS constants<>+88(SB), Y7
+	VBLENDVPS    Y5, Y6, Y7, Y8
+	VBLENDVPS    Y4, Y6, Y7, Y6
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y6, Y2, Y2
+	VBROADCASTSS constants<>+448(SB), Y6
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y6, Y2, Y2
+	VPSRLD       $0x17, Y3, Y6
+	VPSRLD       $0x17, Y2, Y7
+	VBROADCASTSS constants<>+440(SB), Y8
+	VORPS        Y8, Y6, Y6
+	VORPS        Y8, Y7, Y7
+	VBROADCASTSS constants<>+440(SB), Y8
+	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y8, Y7, Y7
+	VBROADCASTSS constants<>+456(SB), Y8
+	VBROADCASTSS constants<>+464(SB), Y9
+	VBLENDVPS    Y5, Y8, Y9, Y5
+	VBLENDVPS    Y4, Y8, Y9, Y4
+	VSUBPS       Y5, Y6, Y5
+	VSUBPS       Y4, Y7, Y4
+	VBROADCASTSS constants<>+472(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VANDPS       Y6, Y2, Y2
+	VBROADCASTSS constants<>+480(SB), Y6
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y6, Y2, Y2
+	VBROADCASTSS constants<>+88(SB), Y6
+	VSUBPS       Y6, Y3, Y3
+	VSUBPS       Y6, Y2, Y2
+	VBROADCASTSS constants<>+488(SB), Y6
+	VADDPS       Y6, Y3, Y7
+	VADDPS       Y6, Y2, Y6
+	VDIVPS       Y7, Y3, Y7
+	VDIVPS       Y6, Y2, Y6
+	VMULPS       Y7, Y7, Y8
+	VMULPS       Y6, Y6, Y9
+	VBROADCASTSS constants<>+496(SB), Y10
+	VMOVAPS      Y10, Y11
+	VMOVAPS      Y10, Y10
+	VBROADCASTSS constants<>+504(SB), Y12
+	VFMADD213PS  Y12, Y8, Y11
+	VFMADD213PS  Y12, Y9, Y10
+	VBROADCASTSS constants<>+512(SB), Y12
+	VFMADD213PS  Y12, Y8, Y11
+	VFMADD213PS  Y12, Y9, Y10
+	VMOVAPS      Y3, Y12
+	VMOVAPS      Y2, Y13
+	VFNMADD231PS Y11, Y8, Y12
+	VFNMADD231PS Y10, Y9, Y13
+	VMOVAPS      Y3, Y3
+	VMOVAPS      Y2, Y2
+	VFNMADD231PS Y12, Y7, Y3
+	VFNMADD231PS Y13, Y6, Y2
+	VMOVAPS      Y3, Y3
+	VMOVAPS      Y2, Y2
+	VBROADCASTSS constants<>+168(SB), Y6
+	VFMADD231PS  Y6, Y5, Y3
+	VFMADD231PS  Y6, Y4, Y2
+	VMOVAPS      Y3, Y3
+	VMOVAPS      Y2, Y2
+	VBROADCASTSS constants<>+160(SB), Y6
+	VFMADD231PS  Y6, Y5, Y3
+	VFMADD231PS  Y6, Y4, Y2
+	VBROADCASTSS constants<>+72(SB), Y4
+	VXORPS       Y4, Y3, Y3
+	VXORPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+2192(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+2200(SB), Y4
+	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y4
+	VBROADCASTSS constants<>+2208(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VFMADD213PS  Y6, Y2, Y4
+	VBROADCASTSS constants<>+2216(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VFMADD213PS  Y6, Y2, Y4
+	VBROADCASTSS constants<>+2224(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VFMADD213PS  Y6, Y2, Y4
+	VBROADCASTSS constants<>+2232(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VFMADD213PS  Y6, Y2, Y4
+	VBROADCASTSS constants<>+2240(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VFMADD213PS  Y6, Y2, Y4
+	VBROADCASTSS constants<>+2248(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VFMADD213PS  Y6, Y2, Y4
+	VBROADCASTSS constants<>+2256(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VFMADD213PS  Y6, Y2, Y4
+	VBROADCASTSS constants<>+2264(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VFMADD213PS  Y6, Y2, Y4
+	VBROADCASTSS constants<>+2272(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VFMADD213PS  Y6, Y2, Y4
+	VBROADCASTSS constants<>+2280(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VFMADD213PS  Y6, Y2, Y4
+	VMULPS       Y0, Y5, Y2
+	VMULPS       Y1, Y4, Y3
+	VBROADCASTSS constants<>+24(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VBROADCASTSS constants<>+2288(SB), Y4
+	VCMPPS       $0x11, Y4, Y0, Y0
+	VCMPPS       $0x11, Y4, Y1, Y1
+	VBROADCASTSS constants<>+8(SB), Y4
+	VBLENDVPS    Y0, Y2, Y4, Y0
+	VBLENDVPS    Y1, Y3, Y4, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VCMPPS       $0x03, Y1, Y1, Y3
+	VMOVMSKPS    Y2, R8
+	ORL          R8, CX
+	VMOVMSKPS    Y3, R8
+	ORL          R8, CX
+	VMOVUPS      Y0, (DX)(AX*4)
+	VMOVUPS      Y1, 32(DX)(AX*4)
+	ADDQ         $+16, AX
+
+l2:
+	CMPQ AX, DI
+	JLE  l1
+	ADDQ $+7, SI
+	SUBQ $+8, SI
+	JMP  l4
+
+l3:
+	VMOVUPS      (BX)(AX*4), Y0
+	VBROADCASTSS constants<>+88(SB), Y1
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y0, Y0, Y1
+	VBROADCASTSS constants<>+432(SB), Y2
+	VCMPPS       $0x11, Y2, Y1, Y2
+	VBROADCASTSS constants<>+440(SB), Y3
+	VBROADCASTSS constants<>+88(SB), Y4
+	VBLENDVPS    Y2, Y3, Y4, Y3
+	VMULPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+448(SB), Y3
+	VPADDD       Y3, Y1, Y1
+	VPSRLD       $0x17, Y1, Y3
+	VBROADCASTSS constants<>+440(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSS constants<>+440(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+456(SB), Y4
+	VBROADCASTSS constants<>+464(SB), Y5
+	VBLENDVPS    Y2, Y4, Y5, Y2
+	VSUBPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+472(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+480(SB), Y3
+	VPADDD       Y3, Y1, Y1
+	VBROADCASTSS constants<>+88(SB), Y3
+	VSUBPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+488(SB), Y3
+	VADDPS       Y3, Y1, Y3
+	VDIVPS       Y3, Y1, Y3
+	VMULPS       Y3, Y3, Y4
+	VBROADCASTSS constants<>+496(SB), Y5
+	VMOVAPS      Y5, Y5
+	VBROADCASTSS constants<>+504(SB), Y6
+	VFMADD213PS  Y6, Y4, Y5
+	VBROADCASTSS constants<>+512(SB), Y6
+	VFMADD213PS  Y6, Y4, Y5
+	VMOVAPS      Y1, Y6
+	VFNMADD231PS Y5, Y4, Y6
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y6, Y3, Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSS constants<>+168(SB), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSS constants<>+160(SB), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	VBROADCASTSS constants<>+72(SB), Y2
+	VXORPS       Y2, Y1, Y1
+	VBROADCASTSS constants<>+2192(SB), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS constants<>+2200(SB), Y2
+	VMOVAPS      Y2, Y2
+	VBROADCASTSS constants<>+2208(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS constants<>+2216(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS constants<>+2224(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS constants<>+2232(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS constants<>+2240(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS constants<>+2248(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS constants<>+2256(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS constants<>+2264(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS constants<>+2272(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS constants<>+2280(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VMULPS       Y0, Y2, Y1
+	VBROADCASTSS constants<>+24(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VBROADCASTSS constants<>+2288(SB), Y2
+	VCMPPS       $0x11, Y2, Y0, Y0
+	VBROADCASTSS constants<>+8(SB), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VMOVMSKPS    Y1, DI
+	ORL          DI, CX
+	VMOVUPS      Y0, (DX)(AX*4)
+	ADDQ         $+8, AX
+
+l4:
+	CMPQ  AX, SI
+	JLE   l3
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx2ErfinvFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2ErfinvFloat64(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), CX
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), SI
+	XORL CX, CX
+	MOVQ SI, DI
+	SUBQ $+8, DI
+	JMP  l2
+
+l1:
+	VMOVUPS      (BX)(AX*8), Y0
+	VMOVUPS      32(BX)(AX*8), Y1
+	VBROADCASTSD constants<>+96(SB), Y2
+	VMOVAPS      Y2, Y3
+	VMOVAPS      Y2, Y2
+	VFNMADD231PD Y0, Y0, Y3
+	VFNMADD231PD Y1, Y1, Y2
+	VBROADCASTSD constants<>+528(SB), Y4
+	VCMPPD       $0x11, Y4, Y3, Y5
+	VCMPPD       $0x11, Y4, Y2, Y4
+	VBROADCASTSD constants<>+536(SB), Y6
+	VBROADCASTSD constants<>+96(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y8
+	VBLENDVPD    Y4, Y6, Y7, Y6
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+544(SB), Y6
+	VPADDQ       Y6, Y3, Y3
+	VPADDQ       Y6, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y6
+	VPSRLQ       $0x34, Y2, Y7
+	VBROADCASTSD constants<>+536(SB), Y8
+	VORPS        Y8, Y6, Y6
+	VORPS        Y8, Y7, Y7
+	VBROADCASTSD constants<>+536(SB), Y8
+	VSUBPD       Y8, Y6, Y6
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD constants<>+552(SB), Y8
+	VBROADCASTSD constants<>+560(SB), Y9
+	VBLENDVPD    Y5, Y8, Y9, Y5
+	VBLENDVPD    Y4, Y8, Y9, Y4
+	VSUBPD       Y5, Y6, Y5
+	VSUBPD       Y4, Y7, Y4
+	VBROADCASTSD constants<>+568(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VANDPS       Y6, Y2, Y2
+	VBROADCASTSD constants<>+576(SB), Y6
+	VPADDQ       Y6, Y3, Y3
+	VPADDQ       Y6, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y6
+	VSUBPD       Y6, Y3, Y3
+	VSUBPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+584(SB), Y6
+	VADDPD       Y6, Y3, Y7
+	VADDPD       Y6, Y2, Y6
+	VDIVPD       Y7, Y3, Y7
+	VDIVPD       Y6, Y2, Y6
+	VMULPD       Y7, Y7, Y8
+	VMULPD       Y6, Y6, Y9
+	VBROADCASTSD constants<>+592(SB), Y10
+	VMOVAPS      Y10, Y11
+	VMOVAPS      Y10, Y10
+	VBROADCASTSD constants<>+600(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD213PD  Y12, Y9, Y10
+	VBROADCASTSD constants<>+608(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD213PD  Y12, Y9, Y10
+	VBROADCASTSD constants<>+616(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD213PD  Y12, Y9, Y10
+	VBROADCASTSD constants<>+624(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD213PD  Y12, Y9, Y10
+	VBROADCASTSD constants<>+632(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD213PD  Y12, Y9, Y10
+	VBROADCASTSD constants<>+640(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD213PD  Y12, Y9, Y10
+	VMOVAPS      Y3, Y12
+	VMOVAPS      Y2, Y13
+	VFNMADD231PD Y11, Y8, Y12
+	VFNMADD231PD Y10, Y9, Y13
+	VMOVAPS      Y3, Y3
+	VMOVAPS      Y2, Y2
+	VFNMADD231PD Y12, Y7, Y3
+	VFNMADD231PD Y13, Y6, Y2
+	VMOVAPS      Y3, Y3
+	VMOVAPS      Y2, Y2
+	VBROADCASTSD constants<>+264(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VFMADD231PD  Y6, Y4, Y2
+	VMOVAPS      Y3, Y3
+	VMOVAPS      Y2, Y2
+	VBROADCASTSD constants<>+256(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VFMADD231PD  Y6, Y4, Y2
+	VBROADCASTSD constants<>+80(SB), Y4
+	VXORPS       Y4, Y3, Y3
+	VXORPS       Y4, Y2, Y2
+	VBROADCASTSD constants<>+2296(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+2304(SB), Y4
+	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y4
+	VBROADCASTSD constants<>+2312(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2320(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2328(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2336(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2344(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2352(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2360(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2368(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2376(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2384(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2392(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2400(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2408(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2416(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2424(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2432(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2440(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2448(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2456(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2464(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2472(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2480(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2488(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VBROADCASTSD constants<>+2496(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VFMADD213PD  Y6, Y2, Y4
+	VMULPD       Y0, Y5, Y2
+	VMULPD       Y1, Y4, Y3
+	VBROADCASTSD constants<>+48(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VBROADCASTSD constants<>+2504(SB), Y4
+	VCMPPD       $0x11, Y4, Y0, Y0
+	VCMPPD       $0x11, Y4, Y1, Y1
+	VBROADCASTSD constants<>+8(SB), Y4
+	VBLENDVPD    Y0, Y2, Y4, Y0
+	VBLENDVPD    Y1, Y3, Y4, Y1
+	VCMPPD       $0x03, Y0, Y0, Y2
+	VCMPPD       $0x03, Y1, Y1, Y3
+	VMOVMSKPS    Y2, R8
+	ORL          R8, CX
+	VMOVMSKPS    Y3, R8
+	ORL          R8, CX
+	VMOVUPS      Y0, (DX)(AX*8)
+	VMOVUPS      Y1, 32(DX)(AX*8)
+	ADDQ         $+8, AX
+
+l2:
+	CMPQ AX, DI
+	JLE  l1
+	ADDQ $+3, SI
+	SUBQ $+4, SI
+	JMP  l4
+
+l3:
+	VMOVUPS      (BX)(AX*8), Y0
+	VBROADCASTSD constants<>+96(SB), Y1
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y0, Y0, Y1
+	VBROADCASTSD constants<>+528(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y2
+	VBROADCASTSD constants<>+536(SB), Y3
+	VBROADCASTSD constants<>+96(SB), Y4
+	VBLENDVPD    Y2, Y3, Y4, Y3
+	VMULPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+544(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y3
+	VBROADCASTSD constants<>+536(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSD constants<>+536(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+552(SB), Y4
+	VBROADCASTSD constants<>+560(SB), Y5
+	VBLENDVPD    Y2, Y4, Y5, Y2
+	VSUBPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+568(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VBROADCASTSD constants<>+576(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+584(SB), Y3
+	VADDPD       Y3, Y1, Y3
+	VDIVPD       Y3, Y1, Y3
+	VMULPD       Y3, Y3, Y4
+	VBROADCASTSD constants<>+592(SB), Y5
+	VMOVAPS      Y5, Y5
+	VBROADCASTSD constants<>+600(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+608(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+616(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+624(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+632(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+640(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VMOVAPS      Y1, Y6
+	VFNMADD231PD Y5, Y4, Y6
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y6, Y3, Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD constants<>+264(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD constants<>+256(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+80(SB), Y2
+	VXORPS       Y2, Y1, Y1
+	VBROADCASTSD constants<>+2296(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+2304(SB), Y2
+	VMOVAPS      Y2, Y2
+	VBROADCASTSD constants<>+2312(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2320(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2328(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2336(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2344(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2352(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2360(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2368(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2376(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2384(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2392(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2400(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2408(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2416(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2424(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2432(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2440(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2448(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2456(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2464(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2472(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2480(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2488(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+2496(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VMULPD       Y0, Y2, Y1
+	VBROADCASTSD constants<>+48(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VBROADCASTSD constants<>+2504(SB), Y2
+	VCMPPD       $0x11, Y2, Y0, Y0
+	VBROADCASTSD constants<>+8(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y0
+	VCMPPD       $0x03, Y0, Y0, Y1
+	VMOVMSKPS    Y1, DI
+	ORL          DI, CX
+	VMOVUPS      Y0, (DX)(AX*8)
+	ADDQ         $+4, AX
+
+l4:
+	CMPQ  AX, SI
+	JLE   l3
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func avx2Philox(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 // Requires: AVX, AVX2
 TEXT ·avx2Philox(SB), NOSPLIT, $0-41
@@ -14754,9 +15350,9 @@ l1:
 	VBROADCASTSS 4(SI), Y3
 	VBROADCASTSS (DI), Y4
 	VBROADCASTSS 4(DI), Y5
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2512(SB), Y6
 	VPMULUDQ     Y6, Y0, Y0
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2520(SB), Y6
 	VPMULUDQ     Y6, Y2, Y2
 	VPSRLQ       $0x20, Y2, Y6
 	VXORPS       Y4, Y1, Y1
@@ -14764,13 +15360,13 @@ l1:
 	VPSRLQ       $0x20, Y0, Y6
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y3, Y6, Y3
-	VBROADCASTSD constants<>+2208(SB), Y6
+	VBROADCASTSD constants<>+2528(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2216(SB), Y6
+	VBROADCASTSD constants<>+2536(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2512(SB), Y6
 	VPMULUDQ     Y6, Y1, Y1
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2520(SB), Y6
 	VPMULUDQ     Y6, Y3, Y3
 	VPSRLQ       $0x20, Y3, Y6
 	VXORPS       Y4, Y2, Y2
@@ -14778,13 +15374,13 @@ l1:
 	VPSRLQ       $0x20, Y1, Y6
 	VXORPS       Y5, Y0, Y0
 	VXORPS       Y0, Y6, Y0
-	VBROADCASTSD constants<>+2208(SB), Y6
+	VBROADCASTSD constants<>+2528(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2216(SB), Y6
+	VBROADCASTSD constants<>+2536(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2512(SB), Y6
 	VPMULUDQ     Y6, Y2, Y2
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2520(SB), Y6
 	VPMULUDQ     Y6, Y0, Y0
 	VPSRLQ       $0x20, Y0, Y6
 	VXORPS       Y4, Y3, Y3
@@ -14792,13 +15388,13 @@ l1:
 	VPSRLQ       $0x20, Y2, Y6
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y1, Y6, Y1
-	VBROADCASTSD constants<>+2208(SB), Y6
+	VBROADCASTSD constants<>+2528(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2216(SB), Y6
+	VBROADCASTSD constants<>+2536(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2512(SB), Y6
 	VPMULUDQ     Y6, Y3, Y3
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2520(SB), Y6
 	VPMULUDQ     Y6, Y1, Y1
 	VPSRLQ       $0x20, Y1, Y6
 	VXORPS       Y4, Y0, Y0
@@ -14806,13 +15402,13 @@ l1:
 	VPSRLQ       $0x20, Y3, Y6
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y2, Y6, Y2
-	VBROADCASTSD constants<>+2208(SB), Y6
+	VBROADCASTSD constants<>+2528(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2216(SB), Y6
+	VBROADCASTSD constants<>+2536(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2512(SB), Y6
 	VPMULUDQ     Y6, Y0, Y0
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2520(SB), Y6
 	VPMULUDQ     Y6, Y2, Y2
 	VPSRLQ       $0x20, Y2, Y6
 	VXORPS       Y4, Y1, Y1
@@ -14820,13 +15416,13 @@ l1:
 	VPSRLQ       $0x20, Y0, Y6
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y3, Y6, Y3
-	VBROADCASTSD constants<>+2208(SB), Y6
+	VBROADCASTSD constants<>+2528(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2216(SB), Y6
+	VBROADCASTSD constants<>+2536(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2512(SB), Y6
 	VPMULUDQ     Y6, Y1, Y1
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2520(SB), Y6
 	VPMULUDQ     Y6, Y3, Y3
 	VPSRLQ       $0x20, Y3, Y6
 	VXORPS       Y4, Y2, Y2
@@ -14834,13 +15430,13 @@ l1:
 	VPSRLQ       $0x20, Y1, Y6
 	VXORPS       Y5, Y0, Y0
 	VXORPS       Y0, Y6, Y0
-	VBROADCASTSD constants<>+2208(SB), Y6
+	VBROADCASTSD constants<>+2528(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2216(SB), Y6
+	VBROADCASTSD constants<>+2536(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2512(SB), Y6
 	VPMULUDQ     Y6, Y2, Y2
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2520(SB), Y6
 	VPMULUDQ     Y6, Y0, Y0
 	VPSRLQ       $0x20, Y0, Y6
 	VXORPS       Y4, Y3, Y3
@@ -14848,13 +15444,13 @@ l1:
 	VPSRLQ       $0x20, Y2, Y6
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y1, Y6, Y1
-	VBROADCASTSD constants<>+2208(SB), Y6
+	VBROADCASTSD constants<>+2528(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2216(SB), Y6
+	VBROADCASTSD constants<>+2536(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2512(SB), Y6
 	VPMULUDQ     Y6, Y3, Y3
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2520(SB), Y6
 	VPMULUDQ     Y6, Y1, Y1
 	VPSRLQ       $0x20, Y1, Y6
 	VXORPS       Y4, Y0, Y0
@@ -14862,13 +15458,13 @@ l1:
 	VPSRLQ       $0x20, Y3, Y6
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y2, Y6, Y2
-	VBROADCASTSD constants<>+2208(SB), Y6
+	VBROADCASTSD constants<>+2528(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2216(SB), Y6
+	VBROADCASTSD constants<>+2536(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2512(SB), Y6
 	VPMULUDQ     Y6, Y0, Y0
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2520(SB), Y6
 	VPMULUDQ     Y6, Y2, Y2
 	VPSRLQ       $0x20, Y2, Y6
 	VXORPS       Y4, Y1, Y1
@@ -14876,13 +15472,13 @@ l1:
 	VPSRLQ       $0x20, Y0, Y6
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y3, Y6, Y3
-	VBROADCASTSD constants<>+2208(SB), Y6
+	VBROADCASTSD constants<>+2528(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2216(SB), Y6
+	VBROADCASTSD constants<>+2536(SB), Y6
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD constants<>+2192(SB), Y6
+	VBROADCASTSD constants<>+2512(SB), Y6
 	VPMULUDQ     Y6, Y1, Y1
-	VBROADCASTSD constants<>+2200(SB), Y6
+	VBROADCASTSD constants<>+2520(SB), Y6
 	VPMULUDQ     Y6, Y3, Y3
 	VPSRLQ       $0x20, Y3, Y6
 	VXORPS       Y4, Y2, Y2
@@ -14890,15 +15486,15 @@ l1:
 	VPSRLQ       $0x20, Y1, Y6
 	VXORPS       Y5, Y0, Y0
 	VXORPS       Y0, Y6, Y0
-	VBROADCASTSD constants<>+2208(SB), Y6
+	VBROADCASTSD constants<>+2528(SB), Y6
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+2216(SB), Y4
+	VBROADCASTSD constants<>+2536(SB), Y4
 	VPADDQ       Y4, Y5, Y5
-	VBROADCASTSD constants<>+2224(SB), Y4
+	VBROADCASTSD constants<>+2544(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VPSLLQ       $0x20, Y3, Y3
 	VORPS        Y3, Y2, Y2
-	VBROADCASTSD constants<>+2224(SB), Y3
+	VBROADCASTSD constants<>+2544(SB), Y3
 	VANDPS       Y3, Y0, Y0
 	VPSLLQ       $0x20, Y1, Y1
 	VORPS        Y1, Y0, Y0
@@ -14938,10 +15534,10 @@ l1:
 	VMOVUPS      96(DX)(AX*8), Y3
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
-	VMOVUPS      constants<>+2232(SB), Y5
-	VMOVUPS      constants<>+2264(SB), Y6
-	VMOVUPS      constants<>+2296(SB), Y7
-	VMOVUPS      constants<>+2328(SB), Y8
+	VMOVUPS      constants<>+2552(SB), Y5
+	VMOVUPS      constants<>+2584(SB), Y6
+	VMOVUPS      constants<>+2616(SB), Y7
+	VMOVUPS      constants<>+2648(SB), Y8
 	VPADDQ       Y4, Y5, Y5
 	VPADDQ       Y4, Y6, Y6
 	VPADDQ       Y4, Y7, Y7
@@ -15015,7 +15611,7 @@ l3:
 	VMOVUPS      (DX)(AX*8), Y0
 	VMOVQ        AX, X1
 	VPBROADCASTQ X1, Y1
-	VMOVUPS      constants<>+2232(SB), Y2
+	VMOVUPS      constants<>+2552(SB), Y2
 	VPADDQ       Y1, Y2, Y1
 	VPSUBQ       Y1, Y0, Y0
 	VBROADCASTSD (DX), Y1
@@ -15071,7 +15667,7 @@ l1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+2488(SB), Y4
+	VBROADCASTSS constants<>+2808(SB), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -15093,7 +15689,7 @@ l3:
 	VMOVUPS      (BX)(AX*4), Y0
 	VPSRLD       $0x08, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VBROADCASTSS constants<>+2488(SB), Y1
+	VBROADCASTSS constants<>+2808(SB), Y1
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $+8, AX
@@ -15138,7 +15734,7 @@ l1:
 	VBROADCASTSS constants<>+440(SB), Y6
 	VSUBPS       Y6, Y2, Y2
 	VSUBPS       Y6, Y3, Y3
-	VBROADCASTSS constants<>+2496(SB), Y6
+	VBROADCASTSS constants<>+2816(SB), Y6
 	VANDPS       Y6, Y4, Y4
 	VANDPS       Y6, Y5, Y5
 	VBROADCASTSS constants<>+440(SB), Y6
@@ -15149,13 +15745,13 @@ l1:
 	VSUBPS       Y6, Y5, Y5
 	VMOVAPS      Y4, Y4
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS constants<>+2504(SB), Y6
+	VBROADCASTSS constants<>+2824(SB), Y6
 	VFMADD231PS  Y6, Y2, Y4
 	VFMADD231PS  Y6, Y3, Y5
 	VBROADCASTSS constants<>+216(SB), Y2
 	VADDPS       Y2, Y4, Y3
 	VADDPS       Y2, Y5, Y2
-	VBROADCASTSS constants<>+2512(SB), Y4
+	VBROADCASTSS constants<>+2832(SB), Y4
 	VMULPS       Y4, Y3, Y3
 	VMULPS       Y4, Y2, Y2
 	VBROADCASTSS constants<>+432(SB), Y4
@@ -15227,7 +15823,7 @@ l1:
 	VBROADCASTSS constants<>+160(SB), Y6
 	VFMADD231PS  Y6, Y5, Y3
 	VFMADD231PS  Y6, Y4, Y2
-	VBROADCASTSS constants<>+2520(SB), Y4
+	VBROADCASTSS constants<>+2840(SB), Y4
 	VMULPS       Y4, Y3, Y3
 	VMULPS       Y4, Y2, Y2
 	VSQRTPS      Y3, Y3
@@ -15236,7 +15832,7 @@ l1:
 	VPSRLD       $0x08, Y1, Y1
 	VCVTDQ2PS    Y0, Y0
 	VCVTDQ2PS    Y1, Y1
-	VBROADCASTSS constants<>+2488(SB), Y4
+	VBROADCASTSS constants<>+2808(SB), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VBROADCASTSS constants<>+1432(SB), Y4
@@ -15353,18 +15949,18 @@ l3:
 	VORPS        Y3, Y1, Y1
 	VBROADCASTSS constants<>+440(SB), Y3
 	VSUBPS       Y3, Y1, Y1
-	VBROADCASTSS constants<>+2496(SB), Y3
+	VBROADCASTSS constants<>+2816(SB), Y3
 	VANDPS       Y3, Y2, Y2
 	VBROADCASTSS constants<>+440(SB), Y3
 	VORPS        Y3, Y2, Y2
 	VBROADCASTSS constants<>+440(SB), Y3
 	VSUBPS       Y3, Y2, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS constants<>+2504(SB), Y3
+	VBROADCASTSS constants<>+2824(SB), Y3
 	VFMADD231PS  Y3, Y1, Y2
 	VBROADCASTSS constants<>+216(SB), Y1
 	VADDPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+2512(SB), Y2
+	VBROADCASTSS constants<>+2832(SB), Y2
 	VMULPS       Y2, Y1, Y1
 	VBROADCASTSS constants<>+432(SB), Y2
 	VCMPPS       $0x11, Y2, Y1, Y2
@@ -15409,12 +16005,12 @@ l3:
 	VMOVAPS      Y1, Y1
 	VBROADCASTSS constants<>+160(SB), Y3
 	VFMADD231PS  Y3, Y2, Y1
-	VBROADCASTSS constants<>+2520(SB), Y2
+	VBROADCASTSS constants<>+2840(SB), Y2
 	VMULPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
 	VPSRLD       $0x08, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VBROADCASTSS constants<>+2488(SB), Y2
+	VBROADCASTSS constants<>+2808(SB), Y2
 	VMULPS       Y2, Y0, Y0
 	VBROADCASTSS constants<>+1432(SB), Y2
 	VMULPS       Y2, Y0, Y0
@@ -15501,7 +16097,7 @@ l1:
 	VMOVUPS      32(BX)(AX*8), Y1
 	VMOVUPS      64(BX)(AX*8), Y2
 	VMOVUPS      96(BX)(AX*8), Y3
-	VBROADCASTSD constants<>+2224(SB), Y4
+	VBROADCASTSD constants<>+2544(SB), Y4
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y6
 	VANDPS       Y4, Y2, Y7
@@ -15530,7 +16126,7 @@ l1:
 	VSUBPD       Y8, Y1, Y1
 	VSUBPD       Y8, Y2, Y2
 	VSUBPD       Y8, Y3, Y3
-	VBROADCASTSD constants<>+2528(SB), Y8
+	VBROADCASTSD constants<>+2848(SB), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
 	VMULPD       Y8, Y2, Y2
@@ -15539,7 +16135,7 @@ l1:
 	VMOVAPS      Y1, Y1
 	VMOVAPS      Y2, Y2
 	VMOVAPS      Y3, Y3
-	VBROADCASTSD constants<>+2536(SB), Y8
+	VBROADCASTSD constants<>+2856(SB), Y8
 	VFMADD231PD  Y8, Y5, Y0
 	VFMADD231PD  Y8, Y6, Y1
 	VFMADD231PD  Y8, Y7, Y2
@@ -15559,7 +16155,7 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*8), Y0
-	VBROADCASTSD constants<>+2224(SB), Y1
+	VBROADCASTSD constants<>+2544(SB), Y1
 	VANDPS       Y1, Y0, Y1
 	VBROADCASTSD constants<>+536(SB), Y2
 	VORPS        Y2, Y1, Y1
@@ -15570,10 +16166,10 @@ l3:
 	VORPS        Y2, Y0, Y0
 	VBROADCASTSD constants<>+536(SB), Y2
 	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+2528(SB), Y2
+	VBROADCASTSD constants<>+2848(SB), Y2
 	VMULPD       Y2, Y0, Y0
 	VMOVAPS      Y0, Y0
-	VBROADCASTSD constants<>+2536(SB), Y2
+	VBROADCASTSD constants<>+2856(SB), Y2
 	VFMADD231PD  Y2, Y1, Y0
 	VMOVUPS      Y0, (DX)(AX*8)
 	ADDQ         $+4, AX
@@ -15606,7 +16202,7 @@ l1:
 	VMOVUPS      32(DI)(AX*8), Y1
 	VUNPCKLPD    Y1, Y0, Y2
 	VUNPCKHPD    Y1, Y0, Y0
-	VBROADCASTSD constants<>+2224(SB), Y1
+	VBROADCASTSD constants<>+2544(SB), Y1
 	VANDPS       Y1, Y2, Y1
 	VBROADCASTSD constants<>+536(SB), Y3
 	VORPS        Y3, Y1, Y1
@@ -15617,12 +16213,12 @@ l1:
 	VORPS        Y3, Y2, Y2
 	VBROADCASTSD constants<>+536(SB), Y3
 	VSUBPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+2528(SB), Y3
+	VBROADCASTSD constants<>+2848(SB), Y3
 	VMULPD       Y3, Y2, Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD constants<>+2536(SB), Y3
+	VBROADCASTSD constants<>+2856(SB), Y3
 	VFMADD231PD  Y3, Y1, Y2
-	VBROADCASTSD constants<>+2528(SB), Y1
+	VBROADCASTSD constants<>+2848(SB), Y1
 	VADDPD       Y1, Y2, Y1
 	VBROADCASTSD constants<>+528(SB), Y2
 	VCMPPD       $0x11, Y2, Y1, Y2
@@ -15675,10 +16271,10 @@ l1:
 	VMOVAPS      Y1, Y1
 	VBROADCASTSD constants<>+256(SB), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	VBROADCASTSD constants<>+2544(SB), Y2
+	VBROADCASTSD constants<>+2864(SB), Y2
 	VMULPD       Y2, Y1, Y1
 	VSQRTPD      Y1, Y1
-	VBROADCASTSD constants<>+2224(SB), Y2
+	VBROADCASTSD constants<>+2544(SB), Y2
 	VANDPS       Y2, Y0, Y2
 	VBROADCASTSD constants<>+536(SB), Y3
 	VORPS        Y3, Y2, Y2
@@ -15689,10 +16285,10 @@ l1:
 	VORPS        Y3, Y0, Y0
 	VBROADCASTSD constants<>+536(SB), Y3
 	VSUBPD       Y3, Y0, Y0
-	VBROADCASTSD constants<>+2528(SB), Y3
+	VBROADCASTSD constants<>+2848(SB), Y3
 	VMULPD       Y3, Y0, Y0
 	VMOVAPS      Y0, Y0
-	VBROADCASTSD constants<>+2536(SB), Y3
+	VBROADCASTSD constants<>+2856(SB), Y3
 	VFMADD231PD  Y3, Y2, Y0
 	VBROADCASTSD constants<>+1544(SB), Y2
 	VMULPD       Y2, Y0, Y0
@@ -15778,7 +16374,7 @@ TEXT ·avx2FoldAddInt64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -15895,7 +16491,7 @@ TEXT ·avx2FoldMulInt64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16159,7 +16755,7 @@ TEXT ·avx2FoldMaximumInt64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16297,7 +16893,7 @@ TEXT ·avx2FoldMinimumInt64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16435,7 +17031,7 @@ TEXT ·avx2FoldAddFloat32(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16554,7 +17150,7 @@ TEXT ·avx2FoldMulFloat32(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16673,7 +17269,7 @@ TEXT ·avx2FoldMaximumFloat32(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -16893,7 +17489,7 @@ TEXT ·avx2FoldMinimumFloat32(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -17056,7 +17652,7 @@ TEXT ·avx2FoldAddFloat64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -17173,7 +17769,7 @@ TEXT ·avx2FoldMulFloat64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -17290,7 +17886,7 @@ TEXT ·avx2FoldMaximumFloat64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -17503,7 +18099,7 @@ TEXT ·avx2FoldMinimumFloat64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
@@ -17663,7 +18259,7 @@ TEXT ·avx2DotFloat32(SB), NOSPLIT, $0-48
 	MOVQ         bytes+32(FP), BX
 	MOVQ         BX, SI
 	ANDQ         $+63, SI
-	LEAQ         constants<>+2616(SB), DI
+	LEAQ         constants<>+2936(SB), DI
 	SUBQ         SI, DI
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
@@ -17786,7 +18382,7 @@ TEXT ·avx2DotFloat64(SB), NOSPLIT, $0-48
 	MOVQ         bytes+32(FP), BX
 	MOVQ         BX, SI
 	ANDQ         $+63, SI
-	LEAQ         constants<>+2616(SB), DI
+	LEAQ         constants<>+2936(SB), DI
 	SUBQ         SI, DI
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
@@ -18466,7 +19062,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSS constants<>+16(SB), Y5
@@ -18533,7 +19129,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSS constants<>+16(SB), Y5
@@ -19370,7 +19966,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSD constants<>+16(SB), Y5
@@ -19456,7 +20052,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSD constants<>+16(SB), Y5
@@ -19627,7 +20223,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y1
 	VBROADCASTSS constants<>+16(SB), Y2
@@ -19643,7 +20239,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y1
 	VBROADCASTSS constants<>+16(SB), Y2
@@ -19738,7 +20334,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y1
 	VBROADCASTSD constants<>+16(SB), Y2
@@ -19754,7 +20350,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y1
 	VBROADCASTSD constants<>+16(SB), Y2
@@ -19919,7 +20515,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y2
 	VBROADCASTSS constants<>+16(SB), Y3
@@ -19936,7 +20532,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y2
 	VBROADCASTSS constants<>+16(SB), Y3
@@ -20110,7 +20706,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y2
 	VBROADCASTSD constants<>+16(SB), Y3
@@ -20127,7 +20723,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y2
 	VBROADCASTSD constants<>+16(SB), Y3
@@ -20678,7 +21274,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSS constants<>+16(SB), Y5
@@ -20747,7 +21343,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSS constants<>+16(SB), Y5
@@ -21625,7 +22221,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSD constants<>+16(SB), Y5
@@ -21713,7 +22309,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y4
 	VBROADCASTSD constants<>+16(SB), Y5
@@ -21895,7 +22491,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y3
 	VBROADCASTSS constants<>+16(SB), Y4
@@ -21915,7 +22511,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y3
 	VBROADCASTSS constants<>+16(SB), Y4
@@ -22037,7 +22633,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y3
 	VBROADCASTSD constants<>+16(SB), Y4
@@ -22057,7 +22653,7 @@ l7:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R9
+	LEAQ         constants<>+2936(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y3
 	VBROADCASTSD constants<>+16(SB), Y4
@@ -22211,7 +22807,7 @@ l5:
 	MOVQ         $+0, R11
 	CMPQ         R11, R10
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R11
+	LEAQ         constants<>+2936(SB), R11
 	SUBQ         R10, R11
 	VMOVUPS      (R11), Y2
 	VBROADCASTSS constants<>+16(SB), Y3
@@ -22232,7 +22828,7 @@ l7:
 	MOVQ         $+0, R11
 	CMPQ         R11, R10
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R11
+	LEAQ         constants<>+2936(SB), R11
 	SUBQ         R10, R11
 	VMOVUPS      (R11), Y2
 	VBROADCASTSS constants<>+16(SB), Y3
@@ -22381,7 +22977,7 @@ l5:
 	MOVQ         $+0, R11
 	CMPQ         R11, R10
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R11
+	LEAQ         constants<>+2936(SB), R11
 	SUBQ         R10, R11
 	VMOVUPS      (R11), Y2
 	VBROADCASTSD constants<>+16(SB), Y3
@@ -22402,7 +22998,7 @@ l7:
 	MOVQ         $+0, R11
 	CMPQ         R11, R10
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R11
+	LEAQ         constants<>+2936(SB), R11
 	SUBQ         R10, R11
 	VMOVUPS      (R11), Y2
 	VBROADCASTSD constants<>+16(SB), Y3
@@ -22575,7 +23171,7 @@ l5:
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R10
+	LEAQ         constants<>+2936(SB), R10
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Y6
 	VBROADCASTSS constants<>+16(SB), Y7
@@ -22603,7 +23199,7 @@ l7:
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R10
+	LEAQ         constants<>+2936(SB), R10
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Y6
 	VBROADCASTSS constants<>+16(SB), Y7
@@ -22799,7 +23395,7 @@ l5:
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R10
+	LEAQ         constants<>+2936(SB), R10
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Y6
 	VBROADCASTSD constants<>+16(SB), Y7
@@ -22827,7 +23423,7 @@ l7:
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R10
+	LEAQ         constants<>+2936(SB), R10
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Y6
 	VBROADCASTSD constants<>+16(SB), Y7
@@ -23098,7 +23694,7 @@ l5:
 	MOVQ         $+0, R12
 	CMPQ         R12, R11
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R12
+	LEAQ         constants<>+2936(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Y5
 	VBROADCASTSS constants<>+16(SB), Y6
@@ -23129,7 +23725,7 @@ l7:
 	MOVQ         $+0, R12
 	CMPQ         R12, R11
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R12
+	LEAQ         constants<>+2936(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Y5
 	VBROADCASTSS constants<>+16(SB), Y6
@@ -23391,7 +23987,7 @@ l5:
 	MOVQ         $+0, R12
 	CMPQ         R12, R11
 	JGE          l7
-	LEAQ         constants<>+2616(SB), R12
+	LEAQ         constants<>+2936(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Y5
 	VBROADCASTSD constants<>+16(SB), Y6
@@ -23422,7 +24018,7 @@ l7:
 	MOVQ         $+0, R12
 	CMPQ         R12, R11
 	JGE          l8
-	LEAQ         constants<>+2616(SB), R12
+	LEAQ         constants<>+2936(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Y5
 	VBROADCASTSD constants<>+16(SB), Y6
@@ -23465,7 +24061,7 @@ TEXT ·avx2CopyRows(SB), NOSPLIT, $0-48
 	MOVQ         bytes+40(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+31, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VBROADCASTSS constants<>+16(SB), Y1
@@ -23525,7 +24121,7 @@ TEXT ·avx2FillRows4(SB), NOSPLIT, $0-48
 	MOVQ         bytes+40(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+31, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VBROADCASTSS constants<>+16(SB), Y1
@@ -23643,7 +24239,7 @@ TEXT ·avx2Reverse4(SB), NOSPLIT, $0-48
 	MOVQ    z+0(FP), AX
 	MOVQ    a+16(FP), CX
 	MOVQ    bytes+40(FP), DX
-	VMOVUPS constants<>+2680(SB), Y0
+	VMOVUPS constants<>+3000(SB), Y0
 	MOVQ    rows+32(FP), SI
 
 l1:
@@ -23684,7 +24280,7 @@ TEXT ·avx2FillRows8(SB), NOSPLIT, $0-48
 	MOVQ         bytes+40(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+31, BX
-	LEAQ         constants<>+2616(SB), SI
+	LEAQ         constants<>+2936(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Y0
 	VBROADCASTSD constants<>+16(SB), Y1
@@ -23788,7 +24384,7 @@ TEXT ·avx2Reverse8(SB), NOSPLIT, $0-48
 	MOVQ    z+0(FP), AX
 	MOVQ    a+16(FP), CX
 	MOVQ    bytes+40(FP), DX
-	VMOVUPS constants<>+2712(SB), Y0
+	VMOVUPS constants<>+3032(SB), Y0
 	MOVQ    rows+32(FP), SI
 
 l1:
@@ -23887,10 +24483,10 @@ TEXT ·avx2Count(SB), NOSPLIT, $0-41
 l1:
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Y0
-	VMOVUPS      constants<>+2232(SB), Y1
-	VMOVUPS      constants<>+2264(SB), Y2
-	VMOVUPS      constants<>+2296(SB), Y3
-	VMOVUPS      constants<>+2328(SB), Y4
+	VMOVUPS      constants<>+2552(SB), Y1
+	VMOVUPS      constants<>+2584(SB), Y2
+	VMOVUPS      constants<>+2616(SB), Y3
+	VMOVUPS      constants<>+2648(SB), Y4
 	VPADDQ       Y0, Y1, Y1
 	VPADDQ       Y0, Y2, Y2
 	VPADDQ       Y0, Y3, Y3
@@ -23949,7 +24545,7 @@ l2:
 l3:
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Y0
-	VMOVUPS      constants<>+2232(SB), Y1
+	VMOVUPS      constants<>+2552(SB), Y1
 	VPADDQ       Y0, Y1, Y0
 	VBROADCASTSD (SI), Y1
 	VPSRLQ       $0x20, Y0, Y2
@@ -23997,7 +24593,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2616(SB), CX
+	LEAQ         constants<>+2936(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y1
 	VBROADCASTSS constants<>+16(SB), Y2
@@ -24058,7 +24654,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+32, AX
-	LEAQ         constants<>+2616(SB), CX
+	LEAQ         constants<>+2936(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y2
 	VBROADCASTSS constants<>+16(SB), Y3
@@ -24144,7 +24740,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2616(SB), CX
+	LEAQ         constants<>+2936(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y3
 	VBROADCASTSS constants<>+16(SB), Y4
@@ -24277,7 +24873,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+32, AX
-	LEAQ         constants<>+2616(SB), CX
+	LEAQ         constants<>+2936(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS constants<>+16(SB), Y7
@@ -24448,7 +25044,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2616(SB), CX
+	LEAQ         constants<>+2936(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS constants<>+16(SB), Y7
@@ -24689,7 +25285,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+32, AX
-	LEAQ         constants<>+2616(SB), CX
+	LEAQ         constants<>+2936(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y12
 	VBROADCASTSS constants<>+16(SB), Y13
@@ -24864,7 +25460,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2616(SB), CX
+	LEAQ         constants<>+2936(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y1
 	VBROADCASTSD constants<>+16(SB), Y2
@@ -24925,7 +25521,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+32, AX
-	LEAQ         constants<>+2616(SB), CX
+	LEAQ         constants<>+2936(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y2
 	VBROADCASTSD constants<>+16(SB), Y3
@@ -25011,7 +25607,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2616(SB), CX
+	LEAQ         constants<>+2936(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y3
 	VBROADCASTSD constants<>+16(SB), Y4
@@ -25144,7 +25740,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+32, AX
-	LEAQ         constants<>+2616(SB), CX
+	LEAQ         constants<>+2936(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y6
 	VBROADCASTSD constants<>+16(SB), Y7
@@ -25315,7 +25911,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2616(SB), CX
+	LEAQ         constants<>+2936(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y6
 	VBROADCASTSD constants<>+16(SB), Y7
@@ -25556,7 +26152,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+32, AX
-	LEAQ         constants<>+2616(SB), CX
+	LEAQ         constants<>+2936(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Y12
 	VBROADCASTSD constants<>+16(SB), Y13
@@ -25981,73 +26577,113 @@ DATA constants<>+2160(SB)/8, $0xbf9b82ce31203774
 DATA constants<>+2168(SB)/8, $0x3fbce2f21a040f66
 DATA constants<>+2176(SB)/8, $0xbfd812746b0379c1
 DATA constants<>+2184(SB)/8, $0x3fc06eba8214db68
-DATA constants<>+2192(SB)/8, $0x00000000d2511f53
-DATA constants<>+2200(SB)/8, $0x00000000cd9e8d57
-DATA constants<>+2208(SB)/8, $0x000000009e3779b9
-DATA constants<>+2216(SB)/8, $0x00000000bb67ae85
-DATA constants<>+2224(SB)/8, $0x00000000ffffffff
-DATA constants<>+2232(SB)/8, $0x0000000000000000
-DATA constants<>+2240(SB)/8, $0x0000000000000001
-DATA constants<>+2248(SB)/8, $0x0000000000000002
-DATA constants<>+2256(SB)/8, $0x0000000000000003
-DATA constants<>+2264(SB)/8, $0x0000000000000004
-DATA constants<>+2272(SB)/8, $0x0000000000000005
-DATA constants<>+2280(SB)/8, $0x0000000000000006
-DATA constants<>+2288(SB)/8, $0x0000000000000007
-DATA constants<>+2296(SB)/8, $0x0000000000000008
-DATA constants<>+2304(SB)/8, $0x0000000000000009
-DATA constants<>+2312(SB)/8, $0x000000000000000a
-DATA constants<>+2320(SB)/8, $0x000000000000000b
-DATA constants<>+2328(SB)/8, $0x000000000000000c
-DATA constants<>+2336(SB)/8, $0x000000000000000d
-DATA constants<>+2344(SB)/8, $0x000000000000000e
-DATA constants<>+2352(SB)/8, $0x000000000000000f
-DATA constants<>+2360(SB)/8, $0x0000000000000010
-DATA constants<>+2368(SB)/8, $0x0000000000000011
-DATA constants<>+2376(SB)/8, $0x0000000000000012
-DATA constants<>+2384(SB)/8, $0x0000000000000013
-DATA constants<>+2392(SB)/8, $0x0000000000000014
-DATA constants<>+2400(SB)/8, $0x0000000000000015
-DATA constants<>+2408(SB)/8, $0x0000000000000016
-DATA constants<>+2416(SB)/8, $0x0000000000000017
-DATA constants<>+2424(SB)/8, $0x0000000000000018
-DATA constants<>+2432(SB)/8, $0x0000000000000019
-DATA constants<>+2440(SB)/8, $0x000000000000001a
-DATA constants<>+2448(SB)/8, $0x000000000000001b
-DATA constants<>+2456(SB)/8, $0x000000000000001c
-DATA constants<>+2464(SB)/8, $0x000000000000001d
-DATA constants<>+2472(SB)/8, $0x000000000000001e
-DATA constants<>+2480(SB)/8, $0x000000000000001f
-DATA constants<>+2488(SB)/8, $0x0000000033800000
-DATA constants<>+2496(SB)/8, $0x000000000000ffff
-DATA constants<>+2504(SB)/8, $0x0000000047800000
-DATA constants<>+2512(SB)/8, $0x000000002f800000
-DATA constants<>+2520(SB)/8, $0x00000000c0000000
-DATA constants<>+2528(SB)/8, $0x3ca0000000000000
-DATA constants<>+2536(SB)/8, $0x3df0000000000000
-DATA constants<>+2544(SB)/8, $0xc000000000000000
-DATA constants<>+2552(SB)/8, $0xffffffffffffffff
-DATA constants<>+2560(SB)/8, $0xffffffffffffffff
-DATA constants<>+2568(SB)/8, $0xffffffffffffffff
-DATA constants<>+2576(SB)/8, $0xffffffffffffffff
-DATA constants<>+2584(SB)/8, $0xffffffffffffffff
-DATA constants<>+2592(SB)/8, $0xffffffffffffffff
-DATA constants<>+2600(SB)/8, $0xffffffffffffffff
-DATA constants<>+2608(SB)/8, $0xffffffffffffffff
-DATA constants<>+2616(SB)/8, $0x0000000000000000
-DATA constants<>+2624(SB)/8, $0x0000000000000000
-DATA constants<>+2632(SB)/8, $0x0000000000000000
-DATA constants<>+2640(SB)/8, $0x0000000000000000
-DATA constants<>+2648(SB)/8, $0x0000000000000000
-DATA constants<>+2656(SB)/8, $0x0000000000000000
-DATA constants<>+2664(SB)/8, $0x0000000000000000
-DATA constants<>+2672(SB)/8, $0x0000000000000000
-DATA constants<>+2680(SB)/8, $0x0000000600000007
-DATA constants<>+2688(SB)/8, $0x0000000400000005
-DATA constants<>+2696(SB)/8, $0x0000000200000003
-DATA constants<>+2704(SB)/8, $0x0000000000000001
-DATA constants<>+2712(SB)/8, $0x0000000700000006
-DATA constants<>+2720(SB)/8, $0x0000000500000004
-DATA constants<>+2728(SB)/8, $0x0000000300000002
-DATA constants<>+2736(SB)/8, $0x0000000100000000
-GLOBL constants<>(SB), RODATA|NOPTR, $2744
+DATA constants<>+2192(SB)/8, $0x0000000040480000
+DATA constants<>+2200(SB)/8, $0x00000000303ff74b
+DATA constants<>+2208(SB)/8, $0x00000000b19e5149
+DATA constants<>+2216(SB)/8, $0x00000000b2dc5b48
+DATA constants<>+2224(SB)/8, $0x0000000034e486a6
+DATA constants<>+2232(SB)/8, $0x00000000b5b9378e
+DATA constants<>+2240(SB)/8, $0x00000000b768fc4c
+DATA constants<>+2248(SB)/8, $0x000000003943d4d8
+DATA constants<>+2256(SB)/8, $0x00000000ba422b73
+DATA constants<>+2264(SB)/8, $0x00000000bbc5b634
+DATA constants<>+2272(SB)/8, $0x000000003e75ec07
+DATA constants<>+2280(SB)/8, $0x000000003fd3aaf4
+DATA constants<>+2288(SB)/8, $0x000000003f7fbe77
+DATA constants<>+2296(SB)/8, $0x4009000000000000
+DATA constants<>+2304(SB)/8, $0xbb7b2643ba0f1254
+DATA constants<>+2312(SB)/8, $0x3bae2aa7dadbe3c1
+DATA constants<>+2320(SB)/8, $0x3bd79a644b07a294
+DATA constants<>+2328(SB)/8, $0xbc19a1378d5c7ffd
+DATA constants<>+2336(SB)/8, $0x3c2669b951fdfb62
+DATA constants<>+2344(SB)/8, $0x3c71e1f9ec1ca7a5
+DATA constants<>+2352(SB)/8, $0xbca19ac653351819
+DATA constants<>+2360(SB)/8, $0xbc86b6b0e77ba3b4
+DATA constants<>+2368(SB)/8, $0x3cfd5e95edb9e7b1
+DATA constants<>+2376(SB)/8, $0xbd26877e8b1e4de2
+DATA constants<>+2384(SB)/8, $0xbd36b86f856eab8b
+DATA constants<>+2392(SB)/8, $0x3d87236b79e76ba8
+DATA constants<>+2400(SB)/8, $0xbdac8a6afa12716b
+DATA constants<>+2408(SB)/8, $0xbdcdc3f45715c5ef
+DATA constants<>+2416(SB)/8, $0x3e120f544d62f1fc
+DATA constants<>+2424(SB)/8, $0xbe31a9eb0032649a
+DATA constants<>+2432(SB)/8, $0xbe5f36ceed44156c
+DATA constants<>+2440(SB)/8, $0x3e9c6b4f8868f509
+DATA constants<>+2448(SB)/8, $0xbeb6e8a53c7ac303
+DATA constants<>+2456(SB)/8, $0xbeed1d1f7c9ffa6c
+DATA constants<>+2464(SB)/8, $0x3f2879c2a20aeb2e
+DATA constants<>+2472(SB)/8, $0xbf484576948359dd
+DATA constants<>+2480(SB)/8, $0xbf78b6c33114ea2f
+DATA constants<>+2488(SB)/8, $0x3fcebd80d9b13dfa
+DATA constants<>+2496(SB)/8, $0x3ffa755e7c99ae86
+DATA constants<>+2504(SB)/8, $0x3feff7ced916872b
+DATA constants<>+2512(SB)/8, $0x00000000d2511f53
+DATA constants<>+2520(SB)/8, $0x00000000cd9e8d57
+DATA constants<>+2528(SB)/8, $0x000000009e3779b9
+DATA constants<>+2536(SB)/8, $0x00000000bb67ae85
+DATA constants<>+2544(SB)/8, $0x00000000ffffffff
+DATA constants<>+2552(SB)/8, $0x0000000000000000
+DATA constants<>+2560(SB)/8, $0x0000000000000001
+DATA constants<>+2568(SB)/8, $0x0000000000000002
+DATA constants<>+2576(SB)/8, $0x0000000000000003
+DATA constants<>+2584(SB)/8, $0x0000000000000004
+DATA constants<>+2592(SB)/8, $0x0000000000000005
+DATA constants<>+2600(SB)/8, $0x0000000000000006
+DATA constants<>+2608(SB)/8, $0x0000000000000007
+DATA constants<>+2616(SB)/8, $0x0000000000000008
+DATA constants<>+2624(SB)/8, $0x0000000000000009
+DATA constants<>+2632(SB)/8, $0x000000000000000a
+DATA constants<>+2640(SB)/8, $0x000000000000000b
+DATA constants<>+2648(SB)/8, $0x000000000000000c
+DATA constants<>+2656(SB)/8, $0x000000000000000d
+DATA constants<>+2664(SB)/8, $0x000000000000000e
+DATA constants<>+2672(SB)/8, $0x000000000000000f
+DATA constants<>+2680(SB)/8, $0x0000000000000010
+DATA constants<>+2688(SB)/8, $0x0000000000000011
+DATA constants<>+2696(SB)/8, $0x0000000000000012
+DATA constants<>+2704(SB)/8, $0x0000000000000013
+DATA constants<>+2712(SB)/8, $0x0000000000000014
+DATA constants<>+2720(SB)/8, $0x0000000000000015
+DATA constants<>+2728(SB)/8, $0x0000000000000016
+DATA constants<>+2736(SB)/8, $0x0000000000000017
+DATA constants<>+2744(SB)/8, $0x0000000000000018
+DATA constants<>+2752(SB)/8, $0x0000000000000019
+DATA constants<>+2760(SB)/8, $0x000000000000001a
+DATA constants<>+2768(SB)/8, $0x000000000000001b
+DATA constants<>+2776(SB)/8, $0x000000000000001c
+DATA constants<>+2784(SB)/8, $0x000000000000001d
+DATA constants<>+2792(SB)/8, $0x000000000000001e
+DATA constants<>+2800(SB)/8, $0x000000000000001f
+DATA constants<>+2808(SB)/8, $0x0000000033800000
+DATA constants<>+2816(SB)/8, $0x000000000000ffff
+DATA constants<>+2824(SB)/8, $0x0000000047800000
+DATA constants<>+2832(SB)/8, $0x000000002f800000
+DATA constants<>+2840(SB)/8, $0x00000000c0000000
+DATA constants<>+2848(SB)/8, $0x3ca0000000000000
+DATA constants<>+2856(SB)/8, $0x3df0000000000000
+DATA constants<>+2864(SB)/8, $0xc000000000000000
+DATA constants<>+2872(SB)/8, $0xffffffffffffffff
+DATA constants<>+2880(SB)/8, $0xffffffffffffffff
+DATA constants<>+2888(SB)/8, $0xffffffffffffffff
+DATA constants<>+2896(SB)/8, $0xffffffffffffffff
+DATA constants<>+2904(SB)/8, $0xffffffffffffffff
+DATA constants<>+2912(SB)/8, $0xffffffffffffffff
+DATA constants<>+2920(SB)/8, $0xffffffffffffffff
+DATA constants<>+2928(SB)/8, $0xffffffffffffffff
+DATA constants<>+2936(SB)/8, $0x0000000000000000
+DATA constants<>+2944(SB)/8, $0x0000000000000000
+DATA constants<>+2952(SB)/8, $0x0000000000000000
+DATA constants<>+2960(SB)/8, $0x0000000000000000
+DATA constants<>+2968(SB)/8, $0x0000000000000000
+DATA constants<>+2976(SB)/8, $0x0000000000000000
+DATA constants<>+2984(SB)/8, $0x0000000000000000
+DATA constants<>+2992(SB)/8, $0x0000000000000000
+DATA constants<>+3000(SB)/8, $0x0000000600000007
+DATA constants<>+3008(SB)/8, $0x0000000400000005
+DATA constants<>+3016(SB)/8, $0x0000000200000003
+DATA constants<>+3024(SB)/8, $0x0000000000000001
+DATA constants<>+3032(SB)/8, $0x0000000700000006
+DATA constants<>+3040(SB)/8, $0x0000000500000004
+DATA constants<>+3048(SB)/8, $0x0000000300000002
+DATA constants<>+3056(SB)/8, $0x0000000100000000
+GLOBL constants<>(SB), RODATA|NOPTR, $3064

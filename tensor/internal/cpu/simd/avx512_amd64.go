@@ -153,6 +153,8 @@ func avx512() *Set {
 	s.op("NormCDF")[graph.Float64] = avx512NormCDFFloat64
 	s.op("Erf")[graph.Float32] = avx512ErfFloat32
 	s.op("Erf")[graph.Float64] = avx512ErfFloat64
+	s.op("Erfinv")[graph.Float32] = avx512ErfinvFloat32
+	s.op("Erfinv")[graph.Float64] = avx512ErfinvFloat64
 	s.philox = avx512Philox
 	s.broken = avx512Broken
 	s.uniform[graph.Float32] = avx512UniformFloat32
@@ -370,6 +372,8 @@ func avx512NormCDFFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Po
 func avx512NormCDFFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512ErfFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512ErfFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx512ErfinvFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx512ErfinvFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512Philox(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512Broken(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512UniformFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool

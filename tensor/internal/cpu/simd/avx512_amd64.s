@@ -15571,6 +15571,602 @@ l2:
 	VZEROUPPER
 	RET
 
+// func avx512ErfinvFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512ErfinvFloat32(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), CX
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), SI
+	XORL CX, CX
+	MOVQ SI, DI
+	SUBQ $+32, DI
+	JMP  l2
+
+l1:
+	VMOVUPS      (BX)(AX*4), Z0
+	VMOVUPS      64(BX)(AX*4), Z1
+	VBROADCASTSS constants<>+88(SB), Z2
+	VMOVAPS      Z2, Z3
+	VMOVAPS      Z2, Z2
+	VFNMADD231PS Z0, Z0, Z3
+	VFNMADD231PS Z1, Z1, Z2
+	VBROADCASTSS constants<>+440(SB), Z13
+	VCMPPS       $0x11, Z13, Z3, K1
+	VCMPPS       $0x11, Z13, Z2, K2
+	VBROADCASTSS constants<>+448(SB), Z13
+	VBROADCASTSS constants<>+88(SB), Z14
+	VBLENDMPS    Z13, Z14, K1, Z4
+	VBLENDMPS    Z13, Z14, K2, Z5
+	VMULPS       Z4, Z3, Z3
+	VMULPS       Z5, Z2, Z2
+	VBROADCASTSS constants<>+456(SB), Z13
+	VPADDD       Z13, Z3, Z3
+	VPADDD       Z13, Z2, Z2
+	VPSRLD       $0x17, Z3, Z13
+	VPSRLD       $0x17, Z2, Z14
+	VBROADCASTSS constants<>+448(SB), Z15
+	VORPS        Z15, Z13, Z13
+	VORPS        Z15, Z14, Z14
+	VBROADCASTSS constants<>+448(SB), Z15
+	VSUBPS       Z15, Z13, Z13
+	VSUBPS       Z15, Z14, Z14
+	VBROADCASTSS constants<>+464(SB), Z15
+	VBROADCASTSS constants<>+472(SB), Z16
+	VBLENDMPS    Z15, Z16, K1, Z6
+	VBLENDMPS    Z15, Z16, K2, Z7
+	VSUBPS       Z6, Z13, Z13
+	VSUBPS       Z7, Z14, Z14
+	VBROADCASTSS constants<>+480(SB), Z15
+	VANDPS       Z15, Z3, Z3
+	VANDPS       Z15, Z2, Z2
+	VBROADCASTSS constants<>+488(SB), Z15
+	VPADDD       Z15, Z3, Z3
+	VPADDD       Z15, Z2, Z2
+	VBROADCASTSS constants<>+88(SB), Z15
+	VSUBPS       Z15, Z3, Z3
+	VSUBPS       Z15, Z2, Z2
+	VBROADCASTSS constants<>+496(SB), Z15
+	VADDPS       Z15, Z3, Z16
+	VADDPS       Z15, Z2, Z15
+	VDIVPS       Z16, Z3, Z16
+	VDIVPS       Z15, Z2, Z15
+	VMULPS       Z16, Z16, Z17
+	VMULPS       Z15, Z15, Z18
+	VBROADCASTSS constants<>+504(SB), Z19
+	VMOVAPS      Z19, Z20
+	VMOVAPS      Z19, Z19
+	VBROADCASTSS constants<>+512(SB), Z21
+	VFMADD213PS  Z21, Z17, Z20
+	VFMADD213PS  Z21, Z18, Z19
+	VBROADCASTSS constants<>+520(SB), Z21
+	VFMADD213PS  Z21, Z17, Z20
+	VFMADD213PS  Z21, Z18, Z19
+	VMOVAPS      Z3, Z21
+	VMOVAPS      Z2, Z22
+	VFNMADD231PS Z20, Z17, Z21
+	VFNMADD231PS Z19, Z18, Z22
+	VMOVAPS      Z3, Z3
+	VMOVAPS      Z2, Z2
+	VFNMADD231PS Z21, Z16, Z3
+	VFNMADD231PS Z22, Z15, Z2
+	VMOVAPS      Z3, Z3
+	VMOVAPS      Z2, Z2
+	VBROADCASTSS constants<>+176(SB), Z15
+	VFMADD231PS  Z15, Z13, Z3
+	VFMADD231PS  Z15, Z14, Z2
+	VMOVAPS      Z3, Z3
+	VMOVAPS      Z2, Z2
+	VBROADCASTSS constants<>+168(SB), Z15
+	VFMADD231PS  Z15, Z13, Z3
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSS constants<>+72(SB), Z13
+	VXORPS       Z13, Z3, Z3
+	VXORPS       Z13, Z2, Z2
+	VBROADCASTSS constants<>+2200(SB), Z13
+	VSUBPS       Z13, Z3, Z3
+	VSUBPS       Z13, Z2, Z2
+	VBROADCASTSS constants<>+2208(SB), Z13
+	VMOVAPS      Z13, Z14
+	VMOVAPS      Z13, Z13
+	VBROADCASTSS constants<>+2216(SB), Z15
+	VFMADD213PS  Z15, Z3, Z14
+	VFMADD213PS  Z15, Z2, Z13
+	VBROADCASTSS constants<>+2224(SB), Z15
+	VFMADD213PS  Z15, Z3, Z14
+	VFMADD213PS  Z15, Z2, Z13
+	VBROADCASTSS constants<>+2232(SB), Z15
+	VFMADD213PS  Z15, Z3, Z14
+	VFMADD213PS  Z15, Z2, Z13
+	VBROADCASTSS constants<>+2240(SB), Z15
+	VFMADD213PS  Z15, Z3, Z14
+	VFMADD213PS  Z15, Z2, Z13
+	VBROADCASTSS constants<>+2248(SB), Z15
+	VFMADD213PS  Z15, Z3, Z14
+	VFMADD213PS  Z15, Z2, Z13
+	VBROADCASTSS constants<>+2256(SB), Z15
+	VFMADD213PS  Z15, Z3, Z14
+	VFMADD213PS  Z15, Z2, Z13
+	VBROADCASTSS constants<>+2264(SB), Z15
+	VFMADD213PS  Z15, Z3, Z14
+	VFMADD213PS  Z15, Z2, Z13
+	VBROADCASTSS constants<>+2272(SB), Z15
+	VFMADD213PS  Z15, Z3, Z14
+	VFMADD213PS  Z15, Z2, Z13
+	VBROADCASTSS constants<>+2280(SB), Z15
+	VFMADD213PS  Z15, Z3, Z14
+	VFMADD213PS  Z15, Z2, Z13
+	VBROADCASTSS constants<>+2288(SB), Z15
+	VFMADD213PS  Z15, Z3, Z14
+	VFMADD213PS  Z15, Z2, Z13
+	VMULPS       Z0, Z14, Z2
+	VMULPS       Z1, Z13, Z3
+	VBROADCASTSS constants<>+24(SB), Z13
+	VANDPS       Z13, Z0, Z0
+	VANDPS       Z13, Z1, Z1
+	VBROADCASTSS constants<>+2296(SB), Z13
+	VCMPPS       $0x11, Z13, Z0, K1
+	VCMPPS       $0x11, Z13, Z1, K2
+	VBROADCASTSS constants<>+16(SB), Z0
+	VBLENDMPS    Z2, Z0, K1, Z8
+	VBLENDMPS    Z3, Z0, K2, Z9
+	VCMPPS       $0x03, Z8, Z8, K1
+	VCMPPS       $0x03, Z9, Z9, K2
+	KMOVW        K1, R8
+	ORL          R8, CX
+	KMOVW        K2, R8
+	ORL          R8, CX
+	VMOVUPS      Z8, (DX)(AX*4)
+	VMOVUPS      Z9, 64(DX)(AX*4)
+	ADDQ         $+32, AX
+
+l2:
+	CMPQ AX, DI
+	JLE  l1
+	ADDQ $+15, SI
+	SUBQ $+16, SI
+	JMP  l4
+
+l3:
+	VMOVUPS      (BX)(AX*4), Z0
+	VBROADCASTSS constants<>+88(SB), Z1
+	VMOVAPS      Z1, Z1
+	VFNMADD231PS Z0, Z0, Z1
+	VBROADCASTSS constants<>+440(SB), Z2
+	VCMPPS       $0x11, Z2, Z1, K1
+	VBROADCASTSS constants<>+448(SB), Z2
+	VBROADCASTSS constants<>+88(SB), Z3
+	VBLENDMPS    Z2, Z3, K1, Z10
+	VMULPS       Z10, Z1, Z1
+	VBROADCASTSS constants<>+456(SB), Z2
+	VPADDD       Z2, Z1, Z1
+	VPSRLD       $0x17, Z1, Z2
+	VBROADCASTSS constants<>+448(SB), Z3
+	VORPS        Z3, Z2, Z2
+	VBROADCASTSS constants<>+448(SB), Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+464(SB), Z3
+	VBROADCASTSS constants<>+472(SB), Z4
+	VBLENDMPS    Z3, Z4, K1, Z11
+	VSUBPS       Z11, Z2, Z2
+	VBROADCASTSS constants<>+480(SB), Z3
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS constants<>+488(SB), Z3
+	VPADDD       Z3, Z1, Z1
+	VBROADCASTSS constants<>+88(SB), Z3
+	VSUBPS       Z3, Z1, Z1
+	VBROADCASTSS constants<>+496(SB), Z3
+	VADDPS       Z3, Z1, Z3
+	VDIVPS       Z3, Z1, Z3
+	VMULPS       Z3, Z3, Z4
+	VBROADCASTSS constants<>+504(SB), Z5
+	VMOVAPS      Z5, Z5
+	VBROADCASTSS constants<>+512(SB), Z6
+	VFMADD213PS  Z6, Z4, Z5
+	VBROADCASTSS constants<>+520(SB), Z6
+	VFMADD213PS  Z6, Z4, Z5
+	VMOVAPS      Z1, Z6
+	VFNMADD231PS Z5, Z4, Z6
+	VMOVAPS      Z1, Z1
+	VFNMADD231PS Z6, Z3, Z1
+	VMOVAPS      Z1, Z1
+	VBROADCASTSS constants<>+176(SB), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	VMOVAPS      Z1, Z1
+	VBROADCASTSS constants<>+168(SB), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	VBROADCASTSS constants<>+72(SB), Z2
+	VXORPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+2200(SB), Z2
+	VSUBPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+2208(SB), Z2
+	VMOVAPS      Z2, Z2
+	VBROADCASTSS constants<>+2216(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VBROADCASTSS constants<>+2224(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VBROADCASTSS constants<>+2232(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VBROADCASTSS constants<>+2240(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VBROADCASTSS constants<>+2248(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VBROADCASTSS constants<>+2256(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VBROADCASTSS constants<>+2264(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VBROADCASTSS constants<>+2272(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VBROADCASTSS constants<>+2280(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VBROADCASTSS constants<>+2288(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VMULPS       Z0, Z2, Z1
+	VBROADCASTSS constants<>+24(SB), Z2
+	VANDPS       Z2, Z0, Z0
+	VBROADCASTSS constants<>+2296(SB), Z2
+	VCMPPS       $0x11, Z2, Z0, K1
+	VBROADCASTSS constants<>+16(SB), Z0
+	VBLENDMPS    Z1, Z0, K1, Z12
+	VCMPPS       $0x03, Z12, Z12, K1
+	KMOVW        K1, DI
+	ORL          DI, CX
+	VMOVUPS      Z12, (DX)(AX*4)
+	ADDQ         $+16, AX
+
+l4:
+	CMPQ  AX, SI
+	JLE   l3
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx512ErfinvFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512ErfinvFloat64(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), CX
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), SI
+	XORL CX, CX
+	MOVQ SI, DI
+	SUBQ $+16, DI
+	JMP  l2
+
+l1:
+	VMOVUPS      (BX)(AX*8), Z0
+	VMOVUPS      64(BX)(AX*8), Z1
+	VBROADCASTSD constants<>+96(SB), Z2
+	VMOVAPS      Z2, Z3
+	VMOVAPS      Z2, Z2
+	VFNMADD231PD Z0, Z0, Z3
+	VFNMADD231PD Z1, Z1, Z2
+	VBROADCASTSD constants<>+536(SB), Z13
+	VCMPPD       $0x11, Z13, Z3, K1
+	VCMPPD       $0x11, Z13, Z2, K2
+	VBROADCASTSD constants<>+544(SB), Z13
+	VBROADCASTSD constants<>+96(SB), Z14
+	VBLENDMPD    Z13, Z14, K1, Z4
+	VBLENDMPD    Z13, Z14, K2, Z5
+	VMULPD       Z4, Z3, Z3
+	VMULPD       Z5, Z2, Z2
+	VBROADCASTSD constants<>+552(SB), Z13
+	VPADDQ       Z13, Z3, Z3
+	VPADDQ       Z13, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z13
+	VPSRLQ       $0x34, Z2, Z14
+	VBROADCASTSD constants<>+544(SB), Z15
+	VORPS        Z15, Z13, Z13
+	VORPS        Z15, Z14, Z14
+	VBROADCASTSD constants<>+544(SB), Z15
+	VSUBPD       Z15, Z13, Z13
+	VSUBPD       Z15, Z14, Z14
+	VBROADCASTSD constants<>+560(SB), Z15
+	VBROADCASTSD constants<>+568(SB), Z16
+	VBLENDMPD    Z15, Z16, K1, Z6
+	VBLENDMPD    Z15, Z16, K2, Z7
+	VSUBPD       Z6, Z13, Z13
+	VSUBPD       Z7, Z14, Z14
+	VBROADCASTSD constants<>+576(SB), Z15
+	VANDPS       Z15, Z3, Z3
+	VANDPS       Z15, Z2, Z2
+	VBROADCASTSD constants<>+584(SB), Z15
+	VPADDQ       Z15, Z3, Z3
+	VPADDQ       Z15, Z2, Z2
+	VBROADCASTSD constants<>+96(SB), Z15
+	VSUBPD       Z15, Z3, Z3
+	VSUBPD       Z15, Z2, Z2
+	VBROADCASTSD constants<>+592(SB), Z15
+	VADDPD       Z15, Z3, Z16
+	VADDPD       Z15, Z2, Z15
+	VDIVPD       Z16, Z3, Z16
+	VDIVPD       Z15, Z2, Z15
+	VMULPD       Z16, Z16, Z17
+	VMULPD       Z15, Z15, Z18
+	VBROADCASTSD constants<>+600(SB), Z19
+	VMOVAPS      Z19, Z20
+	VMOVAPS      Z19, Z19
+	VBROADCASTSD constants<>+608(SB), Z21
+	VFMADD213PD  Z21, Z17, Z20
+	VFMADD213PD  Z21, Z18, Z19
+	VBROADCASTSD constants<>+616(SB), Z21
+	VFMADD213PD  Z21, Z17, Z20
+	VFMADD213PD  Z21, Z18, Z19
+	VBROADCASTSD constants<>+624(SB), Z21
+	VFMADD213PD  Z21, Z17, Z20
+	VFMADD213PD  Z21, Z18, Z19
+	VBROADCASTSD constants<>+632(SB), Z21
+	VFMADD213PD  Z21, Z17, Z20
+	VFMADD213PD  Z21, Z18, Z19
+	VBROADCASTSD constants<>+640(SB), Z21
+	VFMADD213PD  Z21, Z17, Z20
+	VFMADD213PD  Z21, Z18, Z19
+	VBROADCASTSD constants<>+648(SB), Z21
+	VFMADD213PD  Z21, Z17, Z20
+	VFMADD213PD  Z21, Z18, Z19
+	VMOVAPS      Z3, Z21
+	VMOVAPS      Z2, Z22
+	VFNMADD231PD Z20, Z17, Z21
+	VFNMADD231PD Z19, Z18, Z22
+	VMOVAPS      Z3, Z3
+	VMOVAPS      Z2, Z2
+	VFNMADD231PD Z21, Z16, Z3
+	VFNMADD231PD Z22, Z15, Z2
+	VMOVAPS      Z3, Z3
+	VMOVAPS      Z2, Z2
+	VBROADCASTSD constants<>+264(SB), Z15
+	VFMADD231PD  Z15, Z13, Z3
+	VFMADD231PD  Z15, Z14, Z2
+	VMOVAPS      Z3, Z3
+	VMOVAPS      Z2, Z2
+	VBROADCASTSD constants<>+256(SB), Z15
+	VFMADD231PD  Z15, Z13, Z3
+	VFMADD231PD  Z15, Z14, Z2
+	VBROADCASTSD constants<>+80(SB), Z13
+	VXORPS       Z13, Z3, Z3
+	VXORPS       Z13, Z2, Z2
+	VBROADCASTSD constants<>+2304(SB), Z13
+	VSUBPD       Z13, Z3, Z3
+	VSUBPD       Z13, Z2, Z2
+	VBROADCASTSD constants<>+2312(SB), Z13
+	VMOVAPS      Z13, Z14
+	VMOVAPS      Z13, Z13
+	VBROADCASTSD constants<>+2320(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2328(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2336(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2344(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2352(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2360(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2368(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2376(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2384(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2392(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2400(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2408(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2416(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2424(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2432(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2440(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2448(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2456(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2464(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2472(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2480(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2488(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2496(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VBROADCASTSD constants<>+2504(SB), Z15
+	VFMADD213PD  Z15, Z3, Z14
+	VFMADD213PD  Z15, Z2, Z13
+	VMULPD       Z0, Z14, Z2
+	VMULPD       Z1, Z13, Z3
+	VBROADCASTSD constants<>+48(SB), Z13
+	VANDPS       Z13, Z0, Z0
+	VANDPS       Z13, Z1, Z1
+	VBROADCASTSD constants<>+2512(SB), Z13
+	VCMPPD       $0x11, Z13, Z0, K1
+	VCMPPD       $0x11, Z13, Z1, K2
+	VBROADCASTSD constants<>+16(SB), Z0
+	VBLENDMPD    Z2, Z0, K1, Z8
+	VBLENDMPD    Z3, Z0, K2, Z9
+	VCMPPD       $0x03, Z8, Z8, K1
+	VCMPPD       $0x03, Z9, Z9, K2
+	KMOVB        K1, R8
+	ORL          R8, CX
+	KMOVB        K2, R8
+	ORL          R8, CX
+	VMOVUPS      Z8, (DX)(AX*8)
+	VMOVUPS      Z9, 64(DX)(AX*8)
+	ADDQ         $+16, AX
+
+l2:
+	CMPQ AX, DI
+	JLE  l1
+	ADDQ $+7, SI
+	SUBQ $+8, SI
+	JMP  l4
+
+l3:
+	VMOVUPS      (BX)(AX*8), Z0
+	VBROADCASTSD constants<>+96(SB), Z1
+	VMOVAPS      Z1, Z1
+	VFNMADD231PD Z0, Z0, Z1
+	VBROADCASTSD constants<>+536(SB), Z2
+	VCMPPD       $0x11, Z2, Z1, K1
+	VBROADCASTSD constants<>+544(SB), Z2
+	VBROADCASTSD constants<>+96(SB), Z3
+	VBLENDMPD    Z2, Z3, K1, Z10
+	VMULPD       Z10, Z1, Z1
+	VBROADCASTSD constants<>+552(SB), Z2
+	VPADDQ       Z2, Z1, Z1
+	VPSRLQ       $0x34, Z1, Z2
+	VBROADCASTSD constants<>+544(SB), Z3
+	VORPS        Z3, Z2, Z2
+	VBROADCASTSD constants<>+544(SB), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+560(SB), Z3
+	VBROADCASTSD constants<>+568(SB), Z4
+	VBLENDMPD    Z3, Z4, K1, Z11
+	VSUBPD       Z11, Z2, Z2
+	VBROADCASTSD constants<>+576(SB), Z3
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSD constants<>+584(SB), Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD constants<>+96(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD constants<>+592(SB), Z3
+	VADDPD       Z3, Z1, Z3
+	VDIVPD       Z3, Z1, Z3
+	VMULPD       Z3, Z3, Z4
+	VBROADCASTSD constants<>+600(SB), Z5
+	VMOVAPS      Z5, Z5
+	VBROADCASTSD constants<>+608(SB), Z6
+	VFMADD213PD  Z6, Z4, Z5
+	VBROADCASTSD constants<>+616(SB), Z6
+	VFMADD213PD  Z6, Z4, Z5
+	VBROADCASTSD constants<>+624(SB), Z6
+	VFMADD213PD  Z6, Z4, Z5
+	VBROADCASTSD constants<>+632(SB), Z6
+	VFMADD213PD  Z6, Z4, Z5
+	VBROADCASTSD constants<>+640(SB), Z6
+	VFMADD213PD  Z6, Z4, Z5
+	VBROADCASTSD constants<>+648(SB), Z6
+	VFMADD213PD  Z6, Z4, Z5
+	VMOVAPS      Z1, Z6
+	VFNMADD231PD Z5, Z4, Z6
+	VMOVAPS      Z1, Z1
+	VFNMADD231PD Z6, Z3, Z1
+	VMOVAPS      Z1, Z1
+	VBROADCASTSD constants<>+264(SB), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	VMOVAPS      Z1, Z1
+	VBROADCASTSD constants<>+256(SB), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	VBROADCASTSD constants<>+80(SB), Z2
+	VXORPS       Z2, Z1, Z1
+	VBROADCASTSD constants<>+2304(SB), Z2
+	VSUBPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+2312(SB), Z2
+	VMOVAPS      Z2, Z2
+	VBROADCASTSD constants<>+2320(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2328(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2336(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2344(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2352(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2360(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2368(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2376(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2384(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2392(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2400(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2408(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2416(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2424(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2432(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2440(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2448(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2456(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2464(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2472(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2480(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2488(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2496(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VBROADCASTSD constants<>+2504(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VMULPD       Z0, Z2, Z1
+	VBROADCASTSD constants<>+48(SB), Z2
+	VANDPS       Z2, Z0, Z0
+	VBROADCASTSD constants<>+2512(SB), Z2
+	VCMPPD       $0x11, Z2, Z0, K1
+	VBROADCASTSD constants<>+16(SB), Z0
+	VBLENDMPD    Z1, Z0, K1, Z12
+	VCMPPD       $0x03, Z12, Z12, K1
+	KMOVB        K1, DI
+	ORL          DI, CX
+	VMOVUPS      Z12, (DX)(AX*8)
+	ADDQ         $+8, AX
+
+l4:
+	CMPQ  AX, SI
+	JLE   l3
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func avx512Philox(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·avx512Philox(SB), NOSPLIT, $0-41
@@ -15587,16 +16183,16 @@ TEXT ·avx512Philox(SB), NOSPLIT, $0-41
 
 l1:
 	VMOVUPS      (BX)(AX*8), Z0
-	VMOVUPS      constants<>+2200(SB), Z1
+	VMOVUPS      constants<>+2520(SB), Z1
 	VPERMQ       Z0, Z1, Z0
 	VPSRLQ       $0x20, Z0, Z1
 	VBROADCASTSS (SI), Z2
 	VBROADCASTSS 4(SI), Z3
 	VBROADCASTSS (DI), Z4
 	VBROADCASTSS 4(DI), Z5
-	VBROADCASTSD constants<>+2264(SB), Z6
+	VBROADCASTSD constants<>+2584(SB), Z6
 	VPMULUDQ     Z6, Z0, Z0
-	VBROADCASTSD constants<>+2272(SB), Z6
+	VBROADCASTSD constants<>+2592(SB), Z6
 	VPMULUDQ     Z6, Z2, Z2
 	VPSRLQ       $0x20, Z2, Z6
 	VXORPS       Z4, Z1, Z1
@@ -15604,13 +16200,13 @@ l1:
 	VPSRLQ       $0x20, Z0, Z6
 	VXORPS       Z5, Z3, Z3
 	VXORPS       Z3, Z6, Z3
-	VBROADCASTSD constants<>+2280(SB), Z6
+	VBROADCASTSD constants<>+2600(SB), Z6
 	VPADDQ       Z6, Z4, Z4
-	VBROADCASTSD constants<>+2288(SB), Z6
+	VBROADCASTSD constants<>+2608(SB), Z6
 	VPADDQ       Z6, Z5, Z5
-	VBROADCASTSD constants<>+2264(SB), Z6
+	VBROADCASTSD constants<>+2584(SB), Z6
 	VPMULUDQ     Z6, Z1, Z1
-	VBROADCASTSD constants<>+2272(SB), Z6
+	VBROADCASTSD constants<>+2592(SB), Z6
 	VPMULUDQ     Z6, Z3, Z3
 	VPSRLQ       $0x20, Z3, Z6
 	VXORPS       Z4, Z2, Z2
@@ -15618,13 +16214,13 @@ l1:
 	VPSRLQ       $0x20, Z1, Z6
 	VXORPS       Z5, Z0, Z0
 	VXORPS       Z0, Z6, Z0
-	VBROADCASTSD constants<>+2280(SB), Z6
+	VBROADCASTSD constants<>+2600(SB), Z6
 	VPADDQ       Z6, Z4, Z4
-	VBROADCASTSD constants<>+2288(SB), Z6
+	VBROADCASTSD constants<>+2608(SB), Z6
 	VPADDQ       Z6, Z5, Z5
-	VBROADCASTSD constants<>+2264(SB), Z6
+	VBROADCASTSD constants<>+2584(SB), Z6
 	VPMULUDQ     Z6, Z2, Z2
-	VBROADCASTSD constants<>+2272(SB), Z6
+	VBROADCASTSD constants<>+2592(SB), Z6
 	VPMULUDQ     Z6, Z0, Z0
 	VPSRLQ       $0x20, Z0, Z6
 	VXORPS       Z4, Z3, Z3
@@ -15632,13 +16228,13 @@ l1:
 	VPSRLQ       $0x20, Z2, Z6
 	VXORPS       Z5, Z1, Z1
 	VXORPS       Z1, Z6, Z1
-	VBROADCASTSD constants<>+2280(SB), Z6
+	VBROADCASTSD constants<>+2600(SB), Z6
 	VPADDQ       Z6, Z4, Z4
-	VBROADCASTSD constants<>+2288(SB), Z6
+	VBROADCASTSD constants<>+2608(SB), Z6
 	VPADDQ       Z6, Z5, Z5
-	VBROADCASTSD constants<>+2264(SB), Z6
+	VBROADCASTSD constants<>+2584(SB), Z6
 	VPMULUDQ     Z6, Z3, Z3
-	VBROADCASTSD constants<>+2272(SB), Z6
+	VBROADCASTSD constants<>+2592(SB), Z6
 	VPMULUDQ     Z6, Z1, Z1
 	VPSRLQ       $0x20, Z1, Z6
 	VXORPS       Z4, Z0, Z0
@@ -15646,13 +16242,13 @@ l1:
 	VPSRLQ       $0x20, Z3, Z6
 	VXORPS       Z5, Z2, Z2
 	VXORPS       Z2, Z6, Z2
-	VBROADCASTSD constants<>+2280(SB), Z6
+	VBROADCASTSD constants<>+2600(SB), Z6
 	VPADDQ       Z6, Z4, Z4
-	VBROADCASTSD constants<>+2288(SB), Z6
+	VBROADCASTSD constants<>+2608(SB), Z6
 	VPADDQ       Z6, Z5, Z5
-	VBROADCASTSD constants<>+2264(SB), Z6
+	VBROADCASTSD constants<>+2584(SB), Z6
 	VPMULUDQ     Z6, Z0, Z0
-	VBROADCASTSD constants<>+2272(SB), Z6
+	VBROADCASTSD constants<>+2592(SB), Z6
 	VPMULUDQ     Z6, Z2, Z2
 	VPSRLQ       $0x20, Z2, Z6
 	VXORPS       Z4, Z1, Z1
@@ -15660,13 +16256,13 @@ l1:
 	VPSRLQ       $0x20, Z0, Z6
 	VXORPS       Z5, Z3, Z3
 	VXORPS       Z3, Z6, Z3
-	VBROADCASTSD constants<>+2280(SB), Z6
+	VBROADCASTSD constants<>+2600(SB), Z6
 	VPADDQ       Z6, Z4, Z4
-	VBROADCASTSD constants<>+2288(SB), Z6
+	VBROADCASTSD constants<>+2608(SB), Z6
 	VPADDQ       Z6, Z5, Z5
-	VBROADCASTSD constants<>+2264(SB), Z6
+	VBROADCASTSD constants<>+2584(SB), Z6
 	VPMULUDQ     Z6, Z1, Z1
-	VBROADCASTSD constants<>+2272(SB), Z6
+	VBROADCASTSD constants<>+2592(SB), Z6
 	VPMULUDQ     Z6, Z3, Z3
 	VPSRLQ       $0x20, Z3, Z6
 	VXORPS       Z4, Z2, Z2
@@ -15674,13 +16270,13 @@ l1:
 	VPSRLQ       $0x20, Z1, Z6
 	VXORPS       Z5, Z0, Z0
 	VXORPS       Z0, Z6, Z0
-	VBROADCASTSD constants<>+2280(SB), Z6
+	VBROADCASTSD constants<>+2600(SB), Z6
 	VPADDQ       Z6, Z4, Z4
-	VBROADCASTSD constants<>+2288(SB), Z6
+	VBROADCASTSD constants<>+2608(SB), Z6
 	VPADDQ       Z6, Z5, Z5
-	VBROADCASTSD constants<>+2264(SB), Z6
+	VBROADCASTSD constants<>+2584(SB), Z6
 	VPMULUDQ     Z6, Z2, Z2
-	VBROADCASTSD constants<>+2272(SB), Z6
+	VBROADCASTSD constants<>+2592(SB), Z6
 	VPMULUDQ     Z6, Z0, Z0
 	VPSRLQ       $0x20, Z0, Z6
 	VXORPS       Z4, Z3, Z3
@@ -15688,13 +16284,13 @@ l1:
 	VPSRLQ       $0x20, Z2, Z6
 	VXORPS       Z5, Z1, Z1
 	VXORPS       Z1, Z6, Z1
-	VBROADCASTSD constants<>+2280(SB), Z6
+	VBROADCASTSD constants<>+2600(SB), Z6
 	VPADDQ       Z6, Z4, Z4
-	VBROADCASTSD constants<>+2288(SB), Z6
+	VBROADCASTSD constants<>+2608(SB), Z6
 	VPADDQ       Z6, Z5, Z5
-	VBROADCASTSD constants<>+2264(SB), Z6
+	VBROADCASTSD constants<>+2584(SB), Z6
 	VPMULUDQ     Z6, Z3, Z3
-	VBROADCASTSD constants<>+2272(SB), Z6
+	VBROADCASTSD constants<>+2592(SB), Z6
 	VPMULUDQ     Z6, Z1, Z1
 	VPSRLQ       $0x20, Z1, Z6
 	VXORPS       Z4, Z0, Z0
@@ -15702,13 +16298,13 @@ l1:
 	VPSRLQ       $0x20, Z3, Z6
 	VXORPS       Z5, Z2, Z2
 	VXORPS       Z2, Z6, Z2
-	VBROADCASTSD constants<>+2280(SB), Z6
+	VBROADCASTSD constants<>+2600(SB), Z6
 	VPADDQ       Z6, Z4, Z4
-	VBROADCASTSD constants<>+2288(SB), Z6
+	VBROADCASTSD constants<>+2608(SB), Z6
 	VPADDQ       Z6, Z5, Z5
-	VBROADCASTSD constants<>+2264(SB), Z6
+	VBROADCASTSD constants<>+2584(SB), Z6
 	VPMULUDQ     Z6, Z0, Z0
-	VBROADCASTSD constants<>+2272(SB), Z6
+	VBROADCASTSD constants<>+2592(SB), Z6
 	VPMULUDQ     Z6, Z2, Z2
 	VPSRLQ       $0x20, Z2, Z6
 	VXORPS       Z4, Z1, Z1
@@ -15716,13 +16312,13 @@ l1:
 	VPSRLQ       $0x20, Z0, Z6
 	VXORPS       Z5, Z3, Z3
 	VXORPS       Z3, Z6, Z3
-	VBROADCASTSD constants<>+2280(SB), Z6
+	VBROADCASTSD constants<>+2600(SB), Z6
 	VPADDQ       Z6, Z4, Z4
-	VBROADCASTSD constants<>+2288(SB), Z6
+	VBROADCASTSD constants<>+2608(SB), Z6
 	VPADDQ       Z6, Z5, Z5
-	VBROADCASTSD constants<>+2264(SB), Z6
+	VBROADCASTSD constants<>+2584(SB), Z6
 	VPMULUDQ     Z6, Z1, Z1
-	VBROADCASTSD constants<>+2272(SB), Z6
+	VBROADCASTSD constants<>+2592(SB), Z6
 	VPMULUDQ     Z6, Z3, Z3
 	VPSRLQ       $0x20, Z3, Z6
 	VXORPS       Z4, Z2, Z2
@@ -15730,15 +16326,15 @@ l1:
 	VPSRLQ       $0x20, Z1, Z6
 	VXORPS       Z5, Z0, Z0
 	VXORPS       Z0, Z6, Z0
-	VBROADCASTSD constants<>+2280(SB), Z6
+	VBROADCASTSD constants<>+2600(SB), Z6
 	VPADDQ       Z6, Z4, Z4
-	VBROADCASTSD constants<>+2288(SB), Z4
+	VBROADCASTSD constants<>+2608(SB), Z4
 	VPADDQ       Z4, Z5, Z5
-	VBROADCASTSD constants<>+2296(SB), Z4
+	VBROADCASTSD constants<>+2616(SB), Z4
 	VANDPS       Z4, Z2, Z2
 	VPSLLQ       $0x20, Z3, Z3
 	VORPS        Z3, Z2, Z2
-	VBROADCASTSD constants<>+2296(SB), Z3
+	VBROADCASTSD constants<>+2616(SB), Z3
 	VANDPS       Z3, Z0, Z0
 	VPSLLQ       $0x20, Z1, Z1
 	VORPS        Z1, Z0, Z0
@@ -15778,10 +16374,10 @@ l1:
 	VMOVUPS      192(DX)(AX*8), Z3
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
-	VMOVUPS      constants<>+2304(SB), Z5
-	VMOVUPS      constants<>+2368(SB), Z6
-	VMOVUPS      constants<>+2432(SB), Z7
-	VMOVUPS      constants<>+2496(SB), Z8
+	VMOVUPS      constants<>+2624(SB), Z5
+	VMOVUPS      constants<>+2688(SB), Z6
+	VMOVUPS      constants<>+2752(SB), Z7
+	VMOVUPS      constants<>+2816(SB), Z8
 	VPADDQ       Z4, Z5, Z5
 	VPADDQ       Z4, Z6, Z6
 	VPADDQ       Z4, Z7, Z7
@@ -15851,7 +16447,7 @@ l3:
 	VMOVUPS      (DX)(AX*8), Z0
 	VMOVQ        AX, X1
 	VPBROADCASTQ X1, Z1
-	VMOVUPS      constants<>+2304(SB), Z2
+	VMOVUPS      constants<>+2624(SB), Z2
 	VPADDQ       Z1, Z2, Z1
 	VPSUBQ       Z1, Z0, Z0
 	VBROADCASTSD (DX), Z1
@@ -15906,7 +16502,7 @@ l1:
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
 	VCVTDQ2PS    Z3, Z3
-	VBROADCASTSS constants<>+2560(SB), Z4
+	VBROADCASTSS constants<>+2880(SB), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
@@ -15928,7 +16524,7 @@ l3:
 	VMOVUPS      (BX)(AX*4), Z0
 	VPSRLD       $0x08, Z0, Z0
 	VCVTDQ2PS    Z0, Z0
-	VBROADCASTSS constants<>+2560(SB), Z1
+	VBROADCASTSS constants<>+2880(SB), Z1
 	VMULPS       Z1, Z0, Z0
 	VMOVUPS      Z0, (DX)(AX*4)
 	ADDQ         $+16, AX
@@ -15973,7 +16569,7 @@ l1:
 	VBROADCASTSS constants<>+448(SB), Z18
 	VSUBPS       Z18, Z2, Z2
 	VSUBPS       Z18, Z3, Z3
-	VBROADCASTSS constants<>+2568(SB), Z18
+	VBROADCASTSS constants<>+2888(SB), Z18
 	VANDPS       Z18, Z4, Z4
 	VANDPS       Z18, Z5, Z5
 	VBROADCASTSS constants<>+448(SB), Z18
@@ -15984,13 +16580,13 @@ l1:
 	VSUBPS       Z18, Z5, Z5
 	VMOVAPS      Z4, Z4
 	VMOVAPS      Z5, Z5
-	VBROADCASTSS constants<>+2576(SB), Z18
+	VBROADCASTSS constants<>+2896(SB), Z18
 	VFMADD231PS  Z18, Z2, Z4
 	VFMADD231PS  Z18, Z3, Z5
 	VBROADCASTSS constants<>+224(SB), Z2
 	VADDPS       Z2, Z4, Z3
 	VADDPS       Z2, Z5, Z2
-	VBROADCASTSS constants<>+2584(SB), Z4
+	VBROADCASTSS constants<>+2904(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VMULPS       Z4, Z2, Z2
 	VBROADCASTSS constants<>+440(SB), Z4
@@ -16062,7 +16658,7 @@ l1:
 	VBROADCASTSS constants<>+168(SB), Z18
 	VFMADD231PS  Z18, Z4, Z3
 	VFMADD231PS  Z18, Z5, Z2
-	VBROADCASTSS constants<>+2592(SB), Z4
+	VBROADCASTSS constants<>+2912(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VMULPS       Z4, Z2, Z2
 	VSQRTPS      Z3, Z3
@@ -16071,7 +16667,7 @@ l1:
 	VPSRLD       $0x08, Z1, Z1
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
-	VBROADCASTSS constants<>+2560(SB), Z4
+	VBROADCASTSS constants<>+2880(SB), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VBROADCASTSS constants<>+1440(SB), Z4
@@ -16188,18 +16784,18 @@ l3:
 	VORPS        Z3, Z1, Z1
 	VBROADCASTSS constants<>+448(SB), Z3
 	VSUBPS       Z3, Z1, Z1
-	VBROADCASTSS constants<>+2568(SB), Z3
+	VBROADCASTSS constants<>+2888(SB), Z3
 	VANDPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+448(SB), Z3
 	VORPS        Z3, Z2, Z2
 	VBROADCASTSS constants<>+448(SB), Z3
 	VSUBPS       Z3, Z2, Z2
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS constants<>+2576(SB), Z3
+	VBROADCASTSS constants<>+2896(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VBROADCASTSS constants<>+224(SB), Z1
 	VADDPS       Z1, Z2, Z1
-	VBROADCASTSS constants<>+2584(SB), Z2
+	VBROADCASTSS constants<>+2904(SB), Z2
 	VMULPS       Z2, Z1, Z1
 	VBROADCASTSS constants<>+440(SB), Z2
 	VCMPPS       $0x11, Z2, Z1, K1
@@ -16244,12 +16840,12 @@ l3:
 	VMOVAPS      Z1, Z1
 	VBROADCASTSS constants<>+168(SB), Z3
 	VFMADD231PS  Z3, Z2, Z1
-	VBROADCASTSS constants<>+2592(SB), Z2
+	VBROADCASTSS constants<>+2912(SB), Z2
 	VMULPS       Z2, Z1, Z1
 	VSQRTPS      Z1, Z1
 	VPSRLD       $0x08, Z0, Z0
 	VCVTDQ2PS    Z0, Z0
-	VBROADCASTSS constants<>+2560(SB), Z2
+	VBROADCASTSS constants<>+2880(SB), Z2
 	VMULPS       Z2, Z0, Z0
 	VBROADCASTSS constants<>+1440(SB), Z2
 	VMULPS       Z2, Z0, Z0
@@ -16336,7 +16932,7 @@ l1:
 	VMOVUPS      64(BX)(AX*8), Z1
 	VMOVUPS      128(BX)(AX*8), Z2
 	VMOVUPS      192(BX)(AX*8), Z3
-	VBROADCASTSD constants<>+2296(SB), Z4
+	VBROADCASTSD constants<>+2616(SB), Z4
 	VANDPS       Z4, Z0, Z5
 	VANDPS       Z4, Z1, Z6
 	VANDPS       Z4, Z2, Z7
@@ -16365,7 +16961,7 @@ l1:
 	VSUBPD       Z8, Z1, Z1
 	VSUBPD       Z8, Z2, Z2
 	VSUBPD       Z8, Z3, Z3
-	VBROADCASTSD constants<>+2600(SB), Z8
+	VBROADCASTSD constants<>+2920(SB), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMULPD       Z8, Z2, Z2
@@ -16374,7 +16970,7 @@ l1:
 	VMOVAPS      Z1, Z1
 	VMOVAPS      Z2, Z2
 	VMOVAPS      Z3, Z3
-	VBROADCASTSD constants<>+2608(SB), Z8
+	VBROADCASTSD constants<>+2928(SB), Z8
 	VFMADD231PD  Z8, Z5, Z0
 	VFMADD231PD  Z8, Z6, Z1
 	VFMADD231PD  Z8, Z7, Z2
@@ -16394,7 +16990,7 @@ l2:
 
 l3:
 	VMOVUPS      (BX)(AX*8), Z0
-	VBROADCASTSD constants<>+2296(SB), Z1
+	VBROADCASTSD constants<>+2616(SB), Z1
 	VANDPS       Z1, Z0, Z1
 	VBROADCASTSD constants<>+544(SB), Z2
 	VORPS        Z2, Z1, Z1
@@ -16405,10 +17001,10 @@ l3:
 	VORPS        Z2, Z0, Z0
 	VBROADCASTSD constants<>+544(SB), Z2
 	VSUBPD       Z2, Z0, Z0
-	VBROADCASTSD constants<>+2600(SB), Z2
+	VBROADCASTSD constants<>+2920(SB), Z2
 	VMULPD       Z2, Z0, Z0
 	VMOVAPS      Z0, Z0
-	VBROADCASTSD constants<>+2608(SB), Z2
+	VBROADCASTSD constants<>+2928(SB), Z2
 	VFMADD231PD  Z2, Z1, Z0
 	VMOVUPS      Z0, (DX)(AX*8)
 	ADDQ         $+8, AX
@@ -16441,7 +17037,7 @@ l1:
 	VMOVUPS      64(DI)(AX*8), Z1
 	VUNPCKLPD    Z1, Z0, Z2
 	VUNPCKHPD    Z1, Z0, Z0
-	VBROADCASTSD constants<>+2296(SB), Z1
+	VBROADCASTSD constants<>+2616(SB), Z1
 	VANDPS       Z1, Z2, Z1
 	VBROADCASTSD constants<>+544(SB), Z7
 	VORPS        Z7, Z1, Z1
@@ -16452,12 +17048,12 @@ l1:
 	VORPS        Z7, Z2, Z2
 	VBROADCASTSD constants<>+544(SB), Z7
 	VSUBPD       Z7, Z2, Z2
-	VBROADCASTSD constants<>+2600(SB), Z7
+	VBROADCASTSD constants<>+2920(SB), Z7
 	VMULPD       Z7, Z2, Z2
 	VMOVAPS      Z2, Z2
-	VBROADCASTSD constants<>+2608(SB), Z7
+	VBROADCASTSD constants<>+2928(SB), Z7
 	VFMADD231PD  Z7, Z1, Z2
-	VBROADCASTSD constants<>+2600(SB), Z1
+	VBROADCASTSD constants<>+2920(SB), Z1
 	VADDPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+536(SB), Z2
 	VCMPPD       $0x11, Z2, Z1, K1
@@ -16510,10 +17106,10 @@ l1:
 	VMOVAPS      Z1, Z1
 	VBROADCASTSD constants<>+256(SB), Z7
 	VFMADD231PD  Z7, Z2, Z1
-	VBROADCASTSD constants<>+2616(SB), Z2
+	VBROADCASTSD constants<>+2936(SB), Z2
 	VMULPD       Z2, Z1, Z1
 	VSQRTPD      Z1, Z1
-	VBROADCASTSD constants<>+2296(SB), Z2
+	VBROADCASTSD constants<>+2616(SB), Z2
 	VANDPS       Z2, Z0, Z2
 	VBROADCASTSD constants<>+544(SB), Z7
 	VORPS        Z7, Z2, Z2
@@ -16524,10 +17120,10 @@ l1:
 	VORPS        Z7, Z0, Z0
 	VBROADCASTSD constants<>+544(SB), Z7
 	VSUBPD       Z7, Z0, Z0
-	VBROADCASTSD constants<>+2600(SB), Z7
+	VBROADCASTSD constants<>+2920(SB), Z7
 	VMULPD       Z7, Z0, Z0
 	VMOVAPS      Z0, Z0
-	VBROADCASTSD constants<>+2608(SB), Z7
+	VBROADCASTSD constants<>+2928(SB), Z7
 	VFMADD231PD  Z7, Z2, Z0
 	VBROADCASTSD constants<>+1552(SB), Z2
 	VMULPD       Z2, Z0, Z0
@@ -16613,7 +17209,7 @@ TEXT ·avx512FoldAddInt64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -16702,7 +17298,7 @@ TEXT ·avx512FoldMulInt64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -16791,7 +17387,7 @@ TEXT ·avx512FoldMaximumInt64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -16892,7 +17488,7 @@ TEXT ·avx512FoldMinimumInt64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -16993,7 +17589,7 @@ TEXT ·avx512FoldAddFloat32(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSS constants<>+8(SB), Z1
@@ -17084,7 +17680,7 @@ TEXT ·avx512FoldMulFloat32(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSS constants<>+8(SB), Z1
@@ -17175,7 +17771,7 @@ TEXT ·avx512FoldMaximumFloat32(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSS constants<>+8(SB), Z1
@@ -17331,7 +17927,7 @@ TEXT ·avx512FoldMinimumFloat32(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSS constants<>+8(SB), Z1
@@ -17448,7 +18044,7 @@ TEXT ·avx512FoldAddFloat64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -17537,7 +18133,7 @@ TEXT ·avx512FoldMulFloat64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -17626,7 +18222,7 @@ TEXT ·avx512FoldMaximumFloat64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -17775,7 +18371,7 @@ TEXT ·avx512FoldMinimumFloat64(SB), NOSPLIT, $0-40
 	MOVQ         bytes+32(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -17889,7 +18485,7 @@ TEXT ·avx512DotFloat32(SB), NOSPLIT, $0-48
 	MOVQ         bytes+32(FP), BX
 	MOVQ         BX, SI
 	ANDQ         $+63, SI
-	LEAQ         constants<>+2688(SB), DI
+	LEAQ         constants<>+3008(SB), DI
 	SUBQ         SI, DI
 	VMOVUPS      (DI), Z0
 	VBROADCASTSS constants<>+8(SB), Z1
@@ -17983,7 +18579,7 @@ TEXT ·avx512DotFloat64(SB), NOSPLIT, $0-48
 	MOVQ         bytes+32(FP), BX
 	MOVQ         BX, SI
 	ANDQ         $+63, SI
-	LEAQ         constants<>+2688(SB), DI
+	LEAQ         constants<>+3008(SB), DI
 	SUBQ         SI, DI
 	VMOVUPS      (DI), Z0
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -18293,7 +18889,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R9
+	LEAQ         constants<>+3008(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Z16
 	VBROADCASTSS constants<>+8(SB), Z17
@@ -18672,7 +19268,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R9
+	LEAQ         constants<>+3008(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Z16
 	VBROADCASTSD constants<>+8(SB), Z17
@@ -18818,7 +19414,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R9
+	LEAQ         constants<>+3008(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Z1
 	VBROADCASTSS constants<>+8(SB), Z2
@@ -18898,7 +19494,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R9
+	LEAQ         constants<>+3008(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Z1
 	VBROADCASTSD constants<>+8(SB), Z2
@@ -19043,7 +19639,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R9
+	LEAQ         constants<>+3008(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Z0
 	VBROADCASTSS constants<>+8(SB), Z1
@@ -19197,7 +19793,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R9
+	LEAQ         constants<>+3008(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Z0
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -19470,7 +20066,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R9
+	LEAQ         constants<>+3008(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Z16
 	VBROADCASTSS constants<>+8(SB), Z17
@@ -19867,7 +20463,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R9
+	LEAQ         constants<>+3008(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Z16
 	VBROADCASTSD constants<>+8(SB), Z17
@@ -20015,7 +20611,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R9
+	LEAQ         constants<>+3008(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Z3
 	VBROADCASTSS constants<>+8(SB), Z4
@@ -20115,7 +20711,7 @@ l5:
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R9
+	LEAQ         constants<>+3008(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Z3
 	VBROADCASTSD constants<>+8(SB), Z4
@@ -20230,7 +20826,7 @@ l5:
 	MOVQ         $+0, R11
 	CMPQ         R11, R10
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R11
+	LEAQ         constants<>+3008(SB), R11
 	SUBQ         R10, R11
 	VMOVUPS      (R11), Z2
 	VBROADCASTSS constants<>+8(SB), Z3
@@ -20339,7 +20935,7 @@ l5:
 	MOVQ         $+0, R11
 	CMPQ         R11, R10
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R11
+	LEAQ         constants<>+3008(SB), R11
 	SUBQ         R10, R11
 	VMOVUPS      (R11), Z2
 	VBROADCASTSD constants<>+8(SB), Z3
@@ -20461,7 +21057,7 @@ l5:
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R10
+	LEAQ         constants<>+3008(SB), R10
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Z6
 	VBROADCASTSS constants<>+8(SB), Z7
@@ -20608,7 +21204,7 @@ l5:
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R10
+	LEAQ         constants<>+3008(SB), R10
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Z6
 	VBROADCASTSD constants<>+8(SB), Z7
@@ -20791,7 +21387,7 @@ l5:
 	MOVQ         $+0, R12
 	CMPQ         R12, R11
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R12
+	LEAQ         constants<>+3008(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Z5
 	VBROADCASTSS constants<>+8(SB), Z6
@@ -20963,7 +21559,7 @@ l5:
 	MOVQ         $+0, R12
 	CMPQ         R12, R11
 	JGE          l7
-	LEAQ         constants<>+2688(SB), R12
+	LEAQ         constants<>+3008(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Z5
 	VBROADCASTSD constants<>+8(SB), Z6
@@ -21006,7 +21602,7 @@ TEXT ·avx512CopyRows(SB), NOSPLIT, $0-48
 	MOVQ         bytes+40(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSS constants<>+8(SB), Z1
@@ -21066,7 +21662,7 @@ TEXT ·avx512FillRows4(SB), NOSPLIT, $0-48
 	MOVQ         bytes+40(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSS constants<>+8(SB), Z1
@@ -21196,7 +21792,7 @@ TEXT ·avx512Reverse4(SB), NOSPLIT, $0-48
 	MOVQ    z+0(FP), AX
 	MOVQ    a+16(FP), CX
 	MOVQ    bytes+40(FP), DX
-	VMOVUPS constants<>+2752(SB), Z0
+	VMOVUPS constants<>+3072(SB), Z0
 	MOVQ    rows+32(FP), SI
 
 l1:
@@ -21237,7 +21833,7 @@ TEXT ·avx512FillRows8(SB), NOSPLIT, $0-48
 	MOVQ         bytes+40(FP), DX
 	MOVQ         DX, BX
 	ANDQ         $+63, BX
-	LEAQ         constants<>+2688(SB), SI
+	LEAQ         constants<>+3008(SB), SI
 	SUBQ         BX, SI
 	VMOVUPS      (SI), Z0
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -21349,7 +21945,7 @@ TEXT ·avx512Reverse8(SB), NOSPLIT, $0-48
 	MOVQ    z+0(FP), AX
 	MOVQ    a+16(FP), CX
 	MOVQ    bytes+40(FP), DX
-	VMOVUPS constants<>+2816(SB), Z0
+	VMOVUPS constants<>+3136(SB), Z0
 	MOVQ    rows+32(FP), SI
 
 l1:
@@ -21446,10 +22042,10 @@ TEXT ·avx512Count(SB), NOSPLIT, $0-41
 l1:
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Z0
-	VMOVUPS      constants<>+2304(SB), Z1
-	VMOVUPS      constants<>+2368(SB), Z2
-	VMOVUPS      constants<>+2432(SB), Z3
-	VMOVUPS      constants<>+2496(SB), Z4
+	VMOVUPS      constants<>+2624(SB), Z1
+	VMOVUPS      constants<>+2688(SB), Z2
+	VMOVUPS      constants<>+2752(SB), Z3
+	VMOVUPS      constants<>+2816(SB), Z4
 	VPADDQ       Z0, Z1, Z1
 	VPADDQ       Z0, Z2, Z2
 	VPADDQ       Z0, Z3, Z3
@@ -21480,7 +22076,7 @@ l2:
 l3:
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Z0
-	VMOVUPS      constants<>+2304(SB), Z1
+	VMOVUPS      constants<>+2624(SB), Z1
 	VPADDQ       Z0, Z1, Z0
 	VBROADCASTSD (SI), Z1
 	VPMULLQ      Z1, Z0, Z0
@@ -21521,7 +22117,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z1
 	VBROADCASTSS constants<>+8(SB), Z2
@@ -21573,7 +22169,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+64, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z2
 	VBROADCASTSS constants<>+8(SB), Z3
@@ -21631,7 +22227,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+128, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z3
 	VBROADCASTSS constants<>+8(SB), Z4
@@ -21695,7 +22291,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+192, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z4
 	VBROADCASTSS constants<>+8(SB), Z5
@@ -21775,7 +22371,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z3
 	VBROADCASTSS constants<>+8(SB), Z4
@@ -21881,7 +22477,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+64, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z6
 	VBROADCASTSS constants<>+8(SB), Z7
@@ -22003,7 +22599,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+128, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z9
 	VBROADCASTSS constants<>+8(SB), Z10
@@ -22141,7 +22737,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+192, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z12
 	VBROADCASTSS constants<>+8(SB), Z13
@@ -22294,7 +22890,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z6
 	VBROADCASTSS constants<>+8(SB), Z7
@@ -22481,7 +23077,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+64, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z12
 	VBROADCASTSS constants<>+8(SB), Z13
@@ -22699,7 +23295,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+128, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z18
 	VBROADCASTSS constants<>+8(SB), Z19
@@ -22948,7 +23544,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+192, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z24
 	VBROADCASTSS constants<>+8(SB), Z25
@@ -23087,7 +23683,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z1
 	VBROADCASTSD constants<>+8(SB), Z2
@@ -23139,7 +23735,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+64, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z2
 	VBROADCASTSD constants<>+8(SB), Z3
@@ -23197,7 +23793,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+128, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z3
 	VBROADCASTSD constants<>+8(SB), Z4
@@ -23261,7 +23857,7 @@ l1:
 	JG           l1
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+192, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z4
 	VBROADCASTSD constants<>+8(SB), Z5
@@ -23341,7 +23937,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z3
 	VBROADCASTSD constants<>+8(SB), Z4
@@ -23447,7 +24043,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+64, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z6
 	VBROADCASTSD constants<>+8(SB), Z7
@@ -23569,7 +24165,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+128, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z9
 	VBROADCASTSD constants<>+8(SB), Z10
@@ -23707,7 +24303,7 @@ l3:
 	JG           l3
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+192, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z12
 	VBROADCASTSD constants<>+8(SB), Z13
@@ -23860,7 +24456,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+0, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z6
 	VBROADCASTSD constants<>+8(SB), Z7
@@ -24047,7 +24643,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+64, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z12
 	VBROADCASTSD constants<>+8(SB), Z13
@@ -24265,7 +24861,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+128, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z18
 	VBROADCASTSD constants<>+8(SB), Z19
@@ -24514,7 +25110,7 @@ l6:
 	JG           l6
 	MOVQ         bytes+64(FP), AX
 	SUBQ         $+192, AX
-	LEAQ         constants<>+2688(SB), CX
+	LEAQ         constants<>+3008(SB), CX
 	SUBQ         AX, CX
 	VMOVUPS      (CX), Z24
 	VBROADCASTSD constants<>+8(SB), Z25
@@ -24904,89 +25500,129 @@ DATA constants<>+2168(SB)/8, $0xbf9b82ce31203774
 DATA constants<>+2176(SB)/8, $0x3fbce2f21a040f66
 DATA constants<>+2184(SB)/8, $0xbfd812746b0379c1
 DATA constants<>+2192(SB)/8, $0x3fc06eba8214db68
-DATA constants<>+2200(SB)/8, $0x0000000000000000
-DATA constants<>+2208(SB)/8, $0x0000000000000004
-DATA constants<>+2216(SB)/8, $0x0000000000000001
-DATA constants<>+2224(SB)/8, $0x0000000000000005
-DATA constants<>+2232(SB)/8, $0x0000000000000002
-DATA constants<>+2240(SB)/8, $0x0000000000000006
-DATA constants<>+2248(SB)/8, $0x0000000000000003
-DATA constants<>+2256(SB)/8, $0x0000000000000007
-DATA constants<>+2264(SB)/8, $0x00000000d2511f53
-DATA constants<>+2272(SB)/8, $0x00000000cd9e8d57
-DATA constants<>+2280(SB)/8, $0x000000009e3779b9
-DATA constants<>+2288(SB)/8, $0x00000000bb67ae85
-DATA constants<>+2296(SB)/8, $0x00000000ffffffff
-DATA constants<>+2304(SB)/8, $0x0000000000000000
-DATA constants<>+2312(SB)/8, $0x0000000000000001
-DATA constants<>+2320(SB)/8, $0x0000000000000002
-DATA constants<>+2328(SB)/8, $0x0000000000000003
-DATA constants<>+2336(SB)/8, $0x0000000000000004
-DATA constants<>+2344(SB)/8, $0x0000000000000005
-DATA constants<>+2352(SB)/8, $0x0000000000000006
-DATA constants<>+2360(SB)/8, $0x0000000000000007
-DATA constants<>+2368(SB)/8, $0x0000000000000008
-DATA constants<>+2376(SB)/8, $0x0000000000000009
-DATA constants<>+2384(SB)/8, $0x000000000000000a
-DATA constants<>+2392(SB)/8, $0x000000000000000b
-DATA constants<>+2400(SB)/8, $0x000000000000000c
-DATA constants<>+2408(SB)/8, $0x000000000000000d
-DATA constants<>+2416(SB)/8, $0x000000000000000e
-DATA constants<>+2424(SB)/8, $0x000000000000000f
-DATA constants<>+2432(SB)/8, $0x0000000000000010
-DATA constants<>+2440(SB)/8, $0x0000000000000011
-DATA constants<>+2448(SB)/8, $0x0000000000000012
-DATA constants<>+2456(SB)/8, $0x0000000000000013
-DATA constants<>+2464(SB)/8, $0x0000000000000014
-DATA constants<>+2472(SB)/8, $0x0000000000000015
-DATA constants<>+2480(SB)/8, $0x0000000000000016
-DATA constants<>+2488(SB)/8, $0x0000000000000017
-DATA constants<>+2496(SB)/8, $0x0000000000000018
-DATA constants<>+2504(SB)/8, $0x0000000000000019
-DATA constants<>+2512(SB)/8, $0x000000000000001a
-DATA constants<>+2520(SB)/8, $0x000000000000001b
-DATA constants<>+2528(SB)/8, $0x000000000000001c
-DATA constants<>+2536(SB)/8, $0x000000000000001d
-DATA constants<>+2544(SB)/8, $0x000000000000001e
-DATA constants<>+2552(SB)/8, $0x000000000000001f
-DATA constants<>+2560(SB)/8, $0x0000000033800000
-DATA constants<>+2568(SB)/8, $0x000000000000ffff
-DATA constants<>+2576(SB)/8, $0x0000000047800000
-DATA constants<>+2584(SB)/8, $0x000000002f800000
-DATA constants<>+2592(SB)/8, $0x00000000c0000000
-DATA constants<>+2600(SB)/8, $0x3ca0000000000000
-DATA constants<>+2608(SB)/8, $0x3df0000000000000
-DATA constants<>+2616(SB)/8, $0xc000000000000000
-DATA constants<>+2624(SB)/8, $0xffffffffffffffff
-DATA constants<>+2632(SB)/8, $0xffffffffffffffff
-DATA constants<>+2640(SB)/8, $0xffffffffffffffff
-DATA constants<>+2648(SB)/8, $0xffffffffffffffff
-DATA constants<>+2656(SB)/8, $0xffffffffffffffff
-DATA constants<>+2664(SB)/8, $0xffffffffffffffff
-DATA constants<>+2672(SB)/8, $0xffffffffffffffff
-DATA constants<>+2680(SB)/8, $0xffffffffffffffff
-DATA constants<>+2688(SB)/8, $0x0000000000000000
-DATA constants<>+2696(SB)/8, $0x0000000000000000
-DATA constants<>+2704(SB)/8, $0x0000000000000000
-DATA constants<>+2712(SB)/8, $0x0000000000000000
-DATA constants<>+2720(SB)/8, $0x0000000000000000
-DATA constants<>+2728(SB)/8, $0x0000000000000000
-DATA constants<>+2736(SB)/8, $0x0000000000000000
-DATA constants<>+2744(SB)/8, $0x0000000000000000
-DATA constants<>+2752(SB)/8, $0x0000000e0000000f
-DATA constants<>+2760(SB)/8, $0x0000000c0000000d
-DATA constants<>+2768(SB)/8, $0x0000000a0000000b
-DATA constants<>+2776(SB)/8, $0x0000000800000009
-DATA constants<>+2784(SB)/8, $0x0000000600000007
-DATA constants<>+2792(SB)/8, $0x0000000400000005
-DATA constants<>+2800(SB)/8, $0x0000000200000003
-DATA constants<>+2808(SB)/8, $0x0000000000000001
-DATA constants<>+2816(SB)/8, $0x0000000f0000000e
-DATA constants<>+2824(SB)/8, $0x0000000d0000000c
-DATA constants<>+2832(SB)/8, $0x0000000b0000000a
-DATA constants<>+2840(SB)/8, $0x0000000900000008
-DATA constants<>+2848(SB)/8, $0x0000000700000006
-DATA constants<>+2856(SB)/8, $0x0000000500000004
-DATA constants<>+2864(SB)/8, $0x0000000300000002
-DATA constants<>+2872(SB)/8, $0x0000000100000000
-GLOBL constants<>(SB), RODATA|NOPTR, $2880
+DATA constants<>+2200(SB)/8, $0x0000000040480000
+DATA constants<>+2208(SB)/8, $0x00000000303ff74b
+DATA constants<>+2216(SB)/8, $0x00000000b19e5149
+DATA constants<>+2224(SB)/8, $0x00000000b2dc5b48
+DATA constants<>+2232(SB)/8, $0x0000000034e486a6
+DATA constants<>+2240(SB)/8, $0x00000000b5b9378e
+DATA constants<>+2248(SB)/8, $0x00000000b768fc4c
+DATA constants<>+2256(SB)/8, $0x000000003943d4d8
+DATA constants<>+2264(SB)/8, $0x00000000ba422b73
+DATA constants<>+2272(SB)/8, $0x00000000bbc5b634
+DATA constants<>+2280(SB)/8, $0x000000003e75ec07
+DATA constants<>+2288(SB)/8, $0x000000003fd3aaf4
+DATA constants<>+2296(SB)/8, $0x000000003f7fbe77
+DATA constants<>+2304(SB)/8, $0x4009000000000000
+DATA constants<>+2312(SB)/8, $0xbb7b2643ba0f1254
+DATA constants<>+2320(SB)/8, $0x3bae2aa7dadbe3c1
+DATA constants<>+2328(SB)/8, $0x3bd79a644b07a294
+DATA constants<>+2336(SB)/8, $0xbc19a1378d5c7ffd
+DATA constants<>+2344(SB)/8, $0x3c2669b951fdfb62
+DATA constants<>+2352(SB)/8, $0x3c71e1f9ec1ca7a5
+DATA constants<>+2360(SB)/8, $0xbca19ac653351819
+DATA constants<>+2368(SB)/8, $0xbc86b6b0e77ba3b4
+DATA constants<>+2376(SB)/8, $0x3cfd5e95edb9e7b1
+DATA constants<>+2384(SB)/8, $0xbd26877e8b1e4de2
+DATA constants<>+2392(SB)/8, $0xbd36b86f856eab8b
+DATA constants<>+2400(SB)/8, $0x3d87236b79e76ba8
+DATA constants<>+2408(SB)/8, $0xbdac8a6afa12716b
+DATA constants<>+2416(SB)/8, $0xbdcdc3f45715c5ef
+DATA constants<>+2424(SB)/8, $0x3e120f544d62f1fc
+DATA constants<>+2432(SB)/8, $0xbe31a9eb0032649a
+DATA constants<>+2440(SB)/8, $0xbe5f36ceed44156c
+DATA constants<>+2448(SB)/8, $0x3e9c6b4f8868f509
+DATA constants<>+2456(SB)/8, $0xbeb6e8a53c7ac303
+DATA constants<>+2464(SB)/8, $0xbeed1d1f7c9ffa6c
+DATA constants<>+2472(SB)/8, $0x3f2879c2a20aeb2e
+DATA constants<>+2480(SB)/8, $0xbf484576948359dd
+DATA constants<>+2488(SB)/8, $0xbf78b6c33114ea2f
+DATA constants<>+2496(SB)/8, $0x3fcebd80d9b13dfa
+DATA constants<>+2504(SB)/8, $0x3ffa755e7c99ae86
+DATA constants<>+2512(SB)/8, $0x3feff7ced916872b
+DATA constants<>+2520(SB)/8, $0x0000000000000000
+DATA constants<>+2528(SB)/8, $0x0000000000000004
+DATA constants<>+2536(SB)/8, $0x0000000000000001
+DATA constants<>+2544(SB)/8, $0x0000000000000005
+DATA constants<>+2552(SB)/8, $0x0000000000000002
+DATA constants<>+2560(SB)/8, $0x0000000000000006
+DATA constants<>+2568(SB)/8, $0x0000000000000003
+DATA constants<>+2576(SB)/8, $0x0000000000000007
+DATA constants<>+2584(SB)/8, $0x00000000d2511f53
+DATA constants<>+2592(SB)/8, $0x00000000cd9e8d57
+DATA constants<>+2600(SB)/8, $0x000000009e3779b9
+DATA constants<>+2608(SB)/8, $0x00000000bb67ae85
+DATA constants<>+2616(SB)/8, $0x00000000ffffffff
+DATA constants<>+2624(SB)/8, $0x0000000000000000
+DATA constants<>+2632(SB)/8, $0x0000000000000001
+DATA constants<>+2640(SB)/8, $0x0000000000000002
+DATA constants<>+2648(SB)/8, $0x0000000000000003
+DATA constants<>+2656(SB)/8, $0x0000000000000004
+DATA constants<>+2664(SB)/8, $0x0000000000000005
+DATA constants<>+2672(SB)/8, $0x0000000000000006
+DATA constants<>+2680(SB)/8, $0x0000000000000007
+DATA constants<>+2688(SB)/8, $0x0000000000000008
+DATA constants<>+2696(SB)/8, $0x0000000000000009
+DATA constants<>+2704(SB)/8, $0x000000000000000a
+DATA constants<>+2712(SB)/8, $0x000000000000000b
+DATA constants<>+2720(SB)/8, $0x000000000000000c
+DATA constants<>+2728(SB)/8, $0x000000000000000d
+DATA constants<>+2736(SB)/8, $0x000000000000000e
+DATA constants<>+2744(SB)/8, $0x000000000000000f
+DATA constants<>+2752(SB)/8, $0x0000000000000010
+DATA constants<>+2760(SB)/8, $0x0000000000000011
+DATA constants<>+2768(SB)/8, $0x0000000000000012
+DATA constants<>+2776(SB)/8, $0x0000000000000013
+DATA constants<>+2784(SB)/8, $0x0000000000000014
+DATA constants<>+2792(SB)/8, $0x0000000000000015
+DATA constants<>+2800(SB)/8, $0x0000000000000016
+DATA constants<>+2808(SB)/8, $0x0000000000000017
+DATA constants<>+2816(SB)/8, $0x0000000000000018
+DATA constants<>+2824(SB)/8, $0x0000000000000019
+DATA constants<>+2832(SB)/8, $0x000000000000001a
+DATA constants<>+2840(SB)/8, $0x000000000000001b
+DATA constants<>+2848(SB)/8, $0x000000000000001c
+DATA constants<>+2856(SB)/8, $0x000000000000001d
+DATA constants<>+2864(SB)/8, $0x000000000000001e
+DATA constants<>+2872(SB)/8, $0x000000000000001f
+DATA constants<>+2880(SB)/8, $0x0000000033800000
+DATA constants<>+2888(SB)/8, $0x000000000000ffff
+DATA constants<>+2896(SB)/8, $0x0000000047800000
+DATA constants<>+2904(SB)/8, $0x000000002f800000
+DATA constants<>+2912(SB)/8, $0x00000000c0000000
+DATA constants<>+2920(SB)/8, $0x3ca0000000000000
+DATA constants<>+2928(SB)/8, $0x3df0000000000000
+DATA constants<>+2936(SB)/8, $0xc000000000000000
+DATA constants<>+2944(SB)/8, $0xffffffffffffffff
+DATA constants<>+2952(SB)/8, $0xffffffffffffffff
+DATA constants<>+2960(SB)/8, $0xffffffffffffffff
+DATA constants<>+2968(SB)/8, $0xffffffffffffffff
+DATA constants<>+2976(SB)/8, $0xffffffffffffffff
+DATA constants<>+2984(SB)/8, $0xffffffffffffffff
+DATA constants<>+2992(SB)/8, $0xffffffffffffffff
+DATA constants<>+3000(SB)/8, $0xffffffffffffffff
+DATA constants<>+3008(SB)/8, $0x0000000000000000
+DATA constants<>+3016(SB)/8, $0x0000000000000000
+DATA constants<>+3024(SB)/8, $0x0000000000000000
+DATA constants<>+3032(SB)/8, $0x0000000000000000
+DATA constants<>+3040(SB)/8, $0x0000000000000000
+DATA constants<>+3048(SB)/8, $0x0000000000000000
+DATA constants<>+3056(SB)/8, $0x0000000000000000
+DATA constants<>+3064(SB)/8, $0x0000000000000000
+DATA constants<>+3072(SB)/8, $0x0000000e0000000f
+DATA constants<>+3080(SB)/8, $0x0000000c0000000d
+DATA constants<>+3088(SB)/8, $0x0000000a0000000b
+DATA constants<>+3096(SB)/8, $0x0000000800000009
+DATA constants<>+3104(SB)/8, $0x0000000600000007
+DATA constants<>+3112(SB)/8, $0x0000000400000005
+DATA constants<>+3120(SB)/8, $0x0000000200000003
+DATA constants<>+3128(SB)/8, $0x0000000000000001
+DATA constants<>+3136(SB)/8, $0x0000000f0000000e
+DATA constants<>+3144(SB)/8, $0x0000000d0000000c
+DATA constants<>+3152(SB)/8, $0x0000000b0000000a
+DATA constants<>+3160(SB)/8, $0x0000000900000008
+DATA constants<>+3168(SB)/8, $0x0000000700000006
+DATA constants<>+3176(SB)/8, $0x0000000500000004
+DATA constants<>+3184(SB)/8, $0x0000000300000002
+DATA constants<>+3192(SB)/8, $0x0000000100000000
+GLOBL constants<>(SB), RODATA|NOPTR, $3200

@@ -19,20 +19,42 @@ func errorFunctions(t *target) {
 		far := gaussianTail(a.atMost(6), 1).from(1)
 		return a.lt(1).choose(a.fma(a.mul(a).approximate(erfCurve), a), far).signed(x)
 	})
+	t.partial("Erfinv", ofOne(func(x vec) vec {
+		w := positiveLog(x.fnma(x, 1)).neg()
+		return w.sub(erfinvCurve.high).approximate(erfinvCurve).mul(x).only(x.abs().lt(0.999))
+	}))
 }
 
 var twoOverRootPi = over(exactly(2), root(pi))
 
+// erfOver returns erf(x)/x, given x².
+func erfOver(z long) long {
+	return series(twoOverRootPi, z, func(n float64) (float64, float64) { return 1 - 2*n, n * (2*n + 1) })
+}
+
+func longExp(x long) long {
+	return series(exactly(1), x, func(n float64) (float64, float64) { return 1, n })
+}
+
 // erfCurve is erf(x)/x - 1, as a function of x².
-var erfCurve = curve{"erf", func(z long) long {
-	return minus(series(twoOverRootPi, z, func(n float64) (float64, float64) { return 1 - 2*n, n * (2*n + 1) }), exactly(1))
-}, 0, 1, 1.2}
+var erfCurve = curve{"erf", func(z long) long { return minus(erfOver(z), exactly(1)) }, 0, 1, 1.2}
+
+// erfinvCurve is erfinv(x)/x, which is smooth in w = -ln(1 - x²) (Giles, 2010), as a function of w - 3.125.
+var erfinvCurve = curve{"erfinv", func(centred long) long {
+	x := root(minus(exactly(1), over(exactly(1), longExp(plus(plus(centred, exactly(3.125)), exactly(0x1p-100))))))
+	rough, _ := x.Float64()
+	y := exactly(math.Erfinv(rough))
+	for range 2 { // Newton's method
+		z := times(y, y)
+		y = minus(y, over(times(minus(times(y, erfOver(z)), x), longExp(z)), twoOverRootPi))
+	}
+	return over(y, x)
+}, -3.125, 3.125, 1}
 
 // scaledErfc returns exp(x²)·erfc(x).
 func scaledErfc(x long) long {
 	z := times(x, x)
-	return minus(series(exactly(1), z, func(n float64) (float64, float64) { return 1, n }),
-		series(times(twoOverRootPi, x), z, func(n float64) (float64, float64) { return 2, 2*n + 1 }))
+	return minus(longExp(z), series(times(twoOverRootPi, x), z, func(n float64) (float64, float64) { return 2, 2*n + 1 }))
 }
 
 // gaussianTail returns k·erfc(x√k) for x ≥ 0: erfc itself if k is 1, and the normal distribution's tail if it is ½.
