@@ -24,8 +24,10 @@ import (
 	"github.com/weft/weft/internal/version"
 )
 
+const systems = "linux-amd64,linux-arm64,darwin-amd64,darwin-arm64,windows-amd64"
+
 type release struct {
-	Systems []string `arg:"" optional:"" default:"${systems}" enum:"${systems}" help:"Some of ${systems}. The default is all."`
+	Systems []string `arg:"" optional:"" enum:"${systems}" help:"Some of ${systems}. The default is all."`
 	Output  string   `short:"o" default:"build/release" help:"The folder to write to."`
 	Dirty   bool     `help:"Build even with changes that are not committed."`
 }
@@ -33,7 +35,10 @@ type release struct {
 func main() {
 	var r release
 	ctx := kong.Parse(&r, kong.Description("Build weft's release archives."),
-		kong.Vars{"systems": "linux-amd64,linux-arm64,darwin-amd64,darwin-arm64,windows-amd64"})
+		kong.Vars{"systems": systems})
+	if len(r.Systems) == 0 {
+		r.Systems = strings.Split(systems, ",")
+	}
 	ctx.FatalIfErrorf(r.write())
 }
 
