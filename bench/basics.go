@@ -28,9 +28,9 @@ var basics = []workload{
 	{name: "max-rows", gpu: 60000, cpu: 4000, bytes: floats(rowLength), prepare: maxRows},
 	{name: "transpose", gpu: 16384, cpu: 4096, bytes: func(n int) int { return 8 * n * n }, prepare: transpose},
 	{name: "softmax", gpu: 65536, cpu: 2048, bytes: floats(2 * softmaxLength), prepare: softmax},
-	{name: blackScholesName, gpu: 1 << 24, cpu: 1 << 20, bytes: floats(6), prepare: blackScholes},
+	{name: blackScholesName, gpu: 1 << 24, cpu: 1 << 22, bytes: floats(6), prepare: blackScholes},
 	{name: "black-scholes-gradients", gpu: 1 << 24, cpu: 1 << 20, bytes: floats(10), prepare: blackScholesGradients},
-	{name: "matmul", gpu: 4096, cpu: 512, operations: func(n int) int { return 2 * n * n * n }, prepare: matMul},
+	{name: "matmul", gpu: 4096, cpu: 1024, operations: func(n int) int { return 2 * n * n * n }, prepare: matMulOf(tensor.Float32, 1e-5)},
 	{name: "digits-step", gpu: 64, cpu: 64, prepare: digitsStep, learns: true},
 }
 
@@ -88,15 +88,17 @@ func softmax(rows int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
 	})
 }
 
-func matMul(n int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
-	a, b := tensor.Rand(n, n).Eval(), tensor.Rand(n, n).Eval()
-	return func() *tensor.Tensor { return a.MatMul(b) }, sampled(1e-5, func(i int) (sum float64) {
-		column := b.Index(1, i%n).Float64s()
-		for k, v := range a.Index(0, i/n).Float64s() {
-			sum += v * column[k]
-		}
-		return sum
-	})
+func matMulOf(d tensor.DType, tolerance float64) func(int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
+	return func(n int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
+		a, b := tensor.Of(d).Rand(n, n).Eval(), tensor.Of(d).Rand(n, n).Eval()
+		return func() *tensor.Tensor { return a.MatMul(b) }, sampled(tolerance, func(i int) (sum float64) {
+			column := b.Index(1, i%n).Float64s()
+			for k, v := range a.Index(0, i/n).Float64s() {
+				sum += v * column[k]
+			}
+			return sum
+		})
+	}
 }
 
 // digitsStep is one Adam step on all the training digits, for a network with one hidden layer.

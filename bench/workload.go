@@ -33,6 +33,7 @@ var workloads = slices.Concat(
 	products,
 	training,
 	networks,
+	onTheHost,
 	attention,
 	tools,
 )

@@ -35,8 +35,11 @@ func (t *Tensor) CrossEntropy(labels, shares *Tensor, smoothing float64) *Tensor
 		}
 		sameDevice(op, x.Node, e.shares.Node)
 	}
-	if !graph.HasEntropy(x.Node) || e.shares.history != nil {
-		e.labels = e.labels.tensor().InRange(op, x.Shape[last]).value // the kernel does that itself
+	composed := !graph.HasEntropy(x.Node) || e.shares.history != nil
+	if composed || deviceOf(x.Backend) == CPU { // a GPU's kernel checks them itself
+		e.labels = e.labels.tensor().InRange(op, x.Shape[last]).value
+	}
+	if composed {
 		return e.composed(x.widen().tensor())
 	}
 	return e.fused(x)

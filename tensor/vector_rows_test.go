@@ -21,7 +21,7 @@ func likeItsComposedForm(t *testing.T, what string, f func(in []*Tensor) *Tensor
 			in = append(in, x.Detach().As(as).RequireGrad())
 		}
 		y := f(in)
-		y.BackwardFrom(On(CPU).From(NewGenerator(1)).Rand(y.Shape()...).Sub(0.5).As(d).As(as))
+		y.BackwardFrom(On(CPU).From(NewGenerator(1)).Rand(y.Shape()...).Sub(0.5).As(d).As(y.DType()))
 		results := []*Tensor{y.Detach()}
 		for _, x := range in {
 			results = append(results, x.Grad())
@@ -58,6 +58,9 @@ func TestRowPassesAgreeWithTheComposedForms(t *testing.T) {
 			x, y, weight, bias := on.Randn(s[0], s[1]).Mul(3).Add(2).Eval(), on.Randn(s[0], s[1]).Eval(), on.Randn(s[1]).Eval(), on.Randn(s[1]).Eval()
 			likeItsComposedForm(t, fmt.Sprint("Softmax ", s), func(in []*Tensor) *Tensor { return in[0].Softmax(1) }, x)
 			likeItsComposedForm(t, fmt.Sprint("LogSoftmax ", s), func(in []*Tensor) *Tensor { return in[0].LogSoftmax(1) }, x)
+			labels, shares := on.Of(Int64).RandInt(0, s[1], s[0]).Eval(), on.RandInt(0, 3, s[0]).As(Float32).Div(1024).Eval()
+			likeItsComposedForm(t, fmt.Sprint("CrossEntropy ", s), func(in []*Tensor) *Tensor { return in[0].CrossEntropy(labels, nil, 0) }, x)
+			likeItsComposedForm(t, fmt.Sprint("smoothed ", s), func(in []*Tensor) *Tensor { return in[0].CrossEntropy(labels, shares, 0.2) }, x)
 			likeItsComposedForm(t, fmt.Sprint("RMSNorm ", s), func(in []*Tensor) *Tensor { return in[0].RMSNorm(nil, 0.1) }, x)
 			likeItsComposedForm(t, fmt.Sprint("a bias alone ", s), func(in []*Tensor) *Tensor { return x.As(in[0].DType()).LayerNorm(nil, in[0], 0.1) }, bias)
 			likeItsComposedForm(t, fmt.Sprint("a residual LayerNorm ", s), func(in []*Tensor) *Tensor {

@@ -18,6 +18,7 @@ var _ interface {
 	graph.Softmaxer
 	graph.Normer
 	graph.Attender
+	graph.EntropyBackend
 	graph.Convolver
 	graph.RowAdder
 	graph.RowTaker

@@ -2,7 +2,7 @@ package graph
 
 // EntropyBackend is a backend with a kernel of its own for cross-entropy. Others use the composed form.
 type EntropyBackend interface {
-	// EntropyPartials is how many partial sums of the loss CrossEntropy leaves.
+	// EntropyPartials is how many partial sums of the loss CrossEntropy leaves, or 0 if it has no kernel for the size.
 	EntropyPartials(rows, classes int) int
 	CrossEntropy(e *Entropy) error
 }
@@ -19,8 +19,9 @@ type Entropy struct {
 
 // HasEntropy reports whether the logits' backend has a kernel for them.
 func HasEntropy(logits *Node) bool {
-	_, ok := logits.Backend.(EntropyBackend)
-	return ok && logits.Len() > 0 && logits.Shape[len(logits.Shape)-1] < 1<<30
+	fast, ok := logits.Backend.(EntropyBackend)
+	classes := logits.Shape[len(logits.Shape)-1]
+	return ok && logits.Len() > 0 && classes < 1<<30 && fast.EntropyPartials(logits.Len()/classes, classes) > 0
 }
 
 // Run returns whichever are wanted of the loss's partial sums and the logits' gradient.
