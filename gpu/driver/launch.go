@@ -20,6 +20,9 @@ type Launch struct {
 	// Later lets the launch reach the driver after the call has returned, though before any other work. A later call
 	// then reports the driver's refusal.
 	Later bool
+	// Early lets the kernel start while those before it are still running, on sm_90 and later. It must wait for them itself,
+	// with griddepcontrol.wait. A device may ignore it.
+	Early bool
 }
 
 // Args holds a kernel's arguments as the card receives them: one after another, each at its own alignment.

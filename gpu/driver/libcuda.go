@@ -18,7 +18,7 @@ type libcuda struct {
 	upload, download, uploadAsync, downloadAsync, copyAsync          dynlib.Func
 	load, unload, function, global, setAttribute, occupancy          dynlib.Func
 	encodeTensorMap                                                  dynlib.Func
-	launch, launchCooperative                                        dynlib.Func
+	launch, launchConfigured, launchCooperative                      dynlib.Func
 	newStream, streamWait, streamSynchronize, destroyStream          dynlib.Func
 	newEvent, recordEvent, eventSynchronize, eventTime, destroyEvent dynlib.Func
 	graphs                                                           graphCalls
@@ -43,7 +43,7 @@ var loadLibcuda = sync.OnceValues(func() (*libcuda, error) {
 		upload: f("cuMemcpyHtoD_v2"), download: f("cuMemcpyDtoH_v2"),
 		uploadAsync: f("cuMemcpyHtoDAsync_v2"), downloadAsync: f("cuMemcpyDtoHAsync_v2"), copyAsync: f("cuMemcpyDtoDAsync_v2"),
 		load: f("cuModuleLoadData"), unload: f("cuModuleUnload"), function: f("cuModuleGetFunction"), global: f("cuModuleGetGlobal_v2"),
-		launch: f("cuLaunchKernel"), launchCooperative: f("cuLaunchCooperativeKernel"),
+		launch: f("cuLaunchKernel"), launchConfigured: f("cuLaunchKernelEx"), launchCooperative: f("cuLaunchCooperativeKernel"),
 		setAttribute: f("cuFuncSetAttribute"), occupancy: f("cuOccupancyMaxActiveBlocksPerMultiprocessor"),
 		encodeTensorMap: f("cuTensorMapEncodeTiled"),
 		newStream:       f("cuStreamCreate"), streamWait: f("cuStreamWaitEvent"),
@@ -54,6 +54,9 @@ var loadLibcuda = sync.OnceValues(func() (*libcuda, error) {
 	}
 	if err := so.Err(); err != nil {
 		return nil, fmt.Errorf("%w: the NVIDIA driver is too old: %w", ErrNoDevice, err)
+	}
+	if add := f("cuGraphAddDependencies_v2"); so.Err() == nil { // from CUDA 12.3
+		lib.graphs.addEdges = &add
 	}
 	return lib, nil
 })

@@ -12,6 +12,7 @@ import (
 // graphCalls are the driver's functions for graphs.
 type graphCalls struct {
 	create, addKernel, instantiate, update, launch, destroy, destroyReady dynlib.Func
+	addEdges                                                              *dynlib.Func // nil in an older driver
 }
 
 func findGraphCalls(f func(name string) dynlib.Func) graphCalls {
@@ -59,17 +60,25 @@ func (c *card) NewGraph(nodes []Node) (Graph, error) {
 }
 
 func (g *graph) add(i int, n Node) error {
-	extent := func(d Dim) [3]uint32 { return [3]uint32{uint32(d.X), uint32(d.Y), uint32(d.Z)} }
 	g.nodes[i] = kernelNode{
-		function: n.Function.(*function).handle, grid: extent(n.Launch.Grid), block: extent(n.Launch.Block), shared: uint32(n.Launch.Shared),
+		function: n.Function.(*function).handle, grid: n.Launch.Grid.narrow(), block: n.Launch.Block.narrow(), shared: uint32(n.Launch.Shared),
 	}
-	var after []uintptr
+	var after, early []uintptr
 	for _, j := range n.After {
 		after = append(after, g.handles[j])
 	}
+	if n.Launch.Early && g.card.graphs.addEdges != nil {
+		after, early = nil, after
+	}
 	defer g.point(i, n.Launch.Args).Unpin()
-	return g.card.do(g.card.graphs.addKernel, uintptr(unsafe.Pointer(&g.handles[i])), g.described,
+	err := g.card.do(g.card.graphs.addKernel, uintptr(unsafe.Pointer(&g.handles[i])), g.described,
 		uintptr(unsafe.Pointer(unsafe.SliceData(after))), uintptr(len(after)), uintptr(unsafe.Pointer(&g.nodes[i])))
+	programmatic := [8]byte{0: 1, 2: 1} // a CUgraphEdgeData: its port and its type
+	for j := 0; j < len(early) && err == nil; j++ {
+		err = g.card.do(*g.card.graphs.addEdges, g.described, uintptr(unsafe.Pointer(&early[j])), uintptr(unsafe.Pointer(&g.handles[i])),
+			uintptr(unsafe.Pointer(&programmatic)), 1)
+	}
+	return err
 }
 
 // point shows a node its arguments, which the driver will copy.

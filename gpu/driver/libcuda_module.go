@@ -59,7 +59,10 @@ func (f *function) Launch(l Launch) error {
 	return err
 }
 
-func (f *function) LaunchCooperative(l Launch) error { return f.launch(f.card.launchCooperative, l) }
+func (f *function) LaunchCooperative(l Launch) error {
+	l.Early = false
+	return f.launch(f.card.launchCooperative, l)
+}
 
 var spareFrames = sync.Pool{New: func() any { return new(launchFrame) }}
 
@@ -81,6 +84,9 @@ func (f *function) launch(call dynlib.Func, l Launch) error {
 
 // send counts on the thread having the context already. If it has not, the driver refuses before it queues anything.
 func (c *card) send(call dynlib.Func, frame *launchFrame) error {
+	if frame.early {
+		call = c.launchConfigured
+	}
 	if call.Call(frame.args[:]...) == 0 {
 		return nil
 	}

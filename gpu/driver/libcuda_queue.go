@@ -14,7 +14,23 @@ type launchFrame struct {
 	args     [11]uintptr
 	data     []byte
 	pointers []uintptr // to each argument in data
+	early    bool      // then args are cuLaunchKernelEx's
+	config   launchConfig
 }
+
+// launchConfig is CUlaunchConfig.
+type launchConfig struct {
+	grid, block [3]uint32
+	shared      uint32
+	stream      uintptr
+	attributes  *[18]uint32
+	count       uint32
+}
+
+// startEarly is a CUlaunchAttribute: PROGRAMMATIC_STREAM_SERIALIZATION, allowed.
+var startEarly = [18]uint32{0: 6, 2: 1}
+
+func (d Dim) narrow() [3]uint32 { return [3]uint32{uint32(d.X), uint32(d.Y), uint32(d.Z)} }
 
 func (f *launchFrame) fill(function uintptr, l *Launch) {
 	f.data, f.pointers = append(f.data[:0], l.Args.Data...), f.pointers[:0]
@@ -22,6 +38,11 @@ func (f *launchFrame) fill(function uintptr, l *Launch) {
 		f.pointers = append(f.pointers, uintptr(unsafe.Pointer(&f.data[offset])))
 	}
 	f.pointers = append(f.pointers, 0)
+	if f.early = l.Early; f.early {
+		f.config = launchConfig{l.Grid.narrow(), l.Block.narrow(), uint32(l.Shared), handleOf(l.Stream), &startEarly, 1}
+		f.args = [11]uintptr{uintptr(unsafe.Pointer(&f.config)), function, uintptr(unsafe.Pointer(&f.pointers[0]))}
+		return
+	}
 	f.args = [...]uintptr{
 		function, uintptr(l.Grid.X), uintptr(l.Grid.Y), uintptr(l.Grid.Z), uintptr(l.Block.X), uintptr(l.Block.Y), uintptr(l.Block.Z),
 		uintptr(l.Shared), handleOf(l.Stream), uintptr(unsafe.Pointer(&f.pointers[0])), 0,

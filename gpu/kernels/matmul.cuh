@@ -3,6 +3,7 @@
 // The compiler is given ELEMENT, the operands' type; REAL, the type of the sums; RESULT, the type stored; and a rung's
 // sizes. Each has a default, so that a rung compiles by itself.
 #pragma once
+#include "early.cuh"
 #include "elements.cuh"
 
 #ifndef ELEMENT

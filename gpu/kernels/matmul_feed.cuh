@@ -12,17 +12,24 @@
 // Feed is one of Threads threads' share in staging pieces of Count lines by Depth steps along K.
 template <int Count, int Depth, int Threads, bool AlongK, bool Aligned>
 struct Feed {
-  using Stage = Real[Depth][Count + 4];  // the padding spreads a column over the banks, and keeps rows aligned
-  static constexpr int kQuads = Count * Depth / 4 / Threads;
+  static constexpr int kQuads = Count * Depth / 4 / Threads, kAcross = (AlongK ? Depth : Count) / 4;
+
+  // The padding keeps rows aligned, and spreads a warp's stores down the columns over all the banks.
+  struct alignas(16) Stage {
+    Real elements[Depth * (Count + 5)];
+    __device__ Real* operator[](int k) { return elements + k * (Count + 4) + k / 8 * 8; }
+  };
 
   const T* from[kQuads];
   Quad<T> held[kQuads];
   Lines lines;
-  int thread;
+  unsigned thread;
 
-  // Quad i starts at this line and step. Along K, two lanes share a sector, and a warp's 32 stores fall in 32 banks.
-  __device__ int line(int i) const { return AlongK ? (thread + i * Threads) / 2 % Count : (thread + i * Threads) * 4 % Count; }
-  __device__ int step(int i) const { return AlongK ? thread % 2 * 4 + (thread + i * Threads) / 2 / Count * 8 : (thread + i * Threads) * 4 / Count; }
+  // Quad i starts at this line and step. Neighbouring lanes take neighbours in memory.
+  __device__ int along(int i) const { return (thread + i * Threads) % kAcross * 4; }
+  __device__ int down(int i) const { return (thread + i * Threads) / kAcross; }
+  __device__ int line(int i) const { return AlongK ? down(i) : along(i); }
+  __device__ int step(int i) const { return AlongK ? along(i) : down(i); }
 
   // A line past the edge is read as line 0. Its results are never stored, and the loads need no test.
   __device__ Feed(const Lines& lines, unsigned thread) : lines(lines), thread(thread % Threads) {
@@ -54,6 +61,11 @@ struct Feed {
     }
   }
 };
+
+// A warp's lanes stand 4 by 8. Shared memory serves a read of quads in half the passes if each lane wants the same as the lane
+// next to it, or as the next but one; so the lowest bit of a lane's number goes to one side, and the next to the other.
+__device__ inline int lane_of_4() { return (threadIdx.x & 1) | (threadIdx.x >> 3 & 2); }
+__device__ inline int lane_of_8() { return threadIdx.x >> 1 & 7; }
 
 // Patch is a thread's Rows×Columns results. It is made of 4×4 parts, RowGap and ColumnGap apart, so that a warp's read of a
 // stage is of neighbouring quads and has no bank conflict.

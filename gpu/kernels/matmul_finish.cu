@@ -6,10 +6,11 @@
 #define WIDTH 4
 #endif
 
-extern "C" __global__ void matmul_finish(ReadOnly<Problem> p, Results out, const Real* __restrict__ shares, int splits) {
+extern "C" __global__ void matmul_finish(ReadOnly<Problem> p, Results out, const Real* shares, int splits) {
   Index at = (Index(blockIdx.x) * blockDim.x + threadIdx.x) * WIDTH, size = p.batches * p.m * p.n;
   bool totalling = TOTALS && at >= size;
   if (totalling) shares += splits * size, at -= size, size = p.n;
+  await_earlier();
   if (at >= size) return;
   Run<Real, WIDTH> sums = {};
 #pragma unroll 8

@@ -61,6 +61,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) matmul_mma(ReadOnly<Proble
     }
     commit_copies();
   };
+  await_earlier();
 #pragma unroll
   for (int stage = 0; stage < STAGES - 1; stage++) request(stage, stage * DEPTH);
 

@@ -6,17 +6,21 @@
 
 #ifndef C_ALIGNED  // whether C's rows start at multiples of 16 bytes, as TMA needs
 #define C_ALIGNED 1
+#define BIAS 0
+#endif
+#ifndef BOXES
+#define BOXES 2
 #endif
 
 // start_at_bias starts the sums at the bias. Its loads are then hidden by the wait for the first piece.
 template <int Slabs, int Count>
 __device__ void start_at_bias(float (&sum)[Slabs][Count], const Problem& p, int left) {
-  int column = left + threadIdx.x % 4 * 2, exist = p.bias ? int(p.n) - column : 0;
+  int column = left + threadIdx.x % 4 * 2, exist = int(p.n) - column;
   const float* bias = static_cast<const float*>(p.bias) + column;
 #pragma unroll
   for (int i = 0; i < Count / 2; i++) {
     int along = i / 2 * 8 + i % 2;
-    float value = along < exist ? __ldg(bias + along) : 0;
+    float value = along < exist ? bias[along] : 0;
 #pragma unroll
     for (int s = 0; s < Slabs; s++) sum[s][i / 2 * 4 + i % 2] = sum[s][i / 2 * 4 + i % 2 + 2] = value;
   }
@@ -28,7 +32,7 @@ constexpr bool kBack = kActivation >= kBackReLU;
 static_assert(!kBack || (C_ALIGNED && sizeof(Result) == 2));
 
 struct Outbox {
-  static constexpr int kBox = 16 * 128, kBoxes = kBack ? kSlabs * kPanelsB : 2, kBytes = kBoxes * kBox;
+  static constexpr int kBox = 16 * 128, kBoxes = kBack ? kSlabs * kPanelsB : BOXES, kBytes = kBoxes * kBox;
   static constexpr int kWidth = 128 / sizeof(Result), kHeld = kWidth / 2;  // a box's columns, and a lane's values of it
   const Problem& p;
   const Results& out;

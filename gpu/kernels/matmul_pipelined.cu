@@ -11,21 +11,21 @@
 #define DEPTH 8
 #endif
 
-// A warp's lanes are 4 by 8.
 constexpr int kResults = TILE_M * TILE_N / THREADS, kColumns = kResults >= 64 ? 8 : 4, kRows = kResults / kColumns;
 constexpr int kWarpsAcross = TILE_N / (8 * kColumns);
 using FeedA = Feed<TILE_M, DEPTH, THREADS, A_ALONG_K, A_ALIGNED>;
 using FeedB = Feed<TILE_N, DEPTH, THREADS, B_ALONG_K, B_ALIGNED>;
 
 extern "C" __global__ void __launch_bounds__(THREADS, (kResults > 64 ? 256 : 512) / THREADS) matmul_pipelined(ReadOnly<Problem> p, Results out) {
-  __shared__ __align__(16) FeedA::Stage as[2];
-  __shared__ __align__(16) FeedB::Stage bs[2];
+  __shared__ FeedA::Stage as[2];
+  __shared__ FeedB::Stage bs[2];
   Tile t = locate<TILE_M, TILE_N>(p, blockIdx.x);
   FeedA a(t.a, threadIdx.x);
   FeedB b(t.b, threadIdx.x);
-  int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
-  Patch<kRows, kColumns, 16, 32> patch{warp / kWarpsAcross * 4 * kRows + lane / 8 * 4, warp % kWarpsAcross * 8 * kColumns + lane % 8 * 4};
+  int warp = threadIdx.x / 32;
+  Patch<kRows, kColumns, 16, 32> patch{warp / kWarpsAcross * 4 * kRows + lane_of_4() * 4, warp % kWarpsAcross * 8 * kColumns + lane_of_8() * 4};
 
+  await_earlier();
   // The last piece may be short. It goes first, which leaves the loop only whole ones.
   Index last = (t.depth - 1) / DEPTH * DEPTH;
   a.fetch(last, t.depth - last), b.fetch(last, t.depth - last);

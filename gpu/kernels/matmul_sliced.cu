@@ -30,12 +30,13 @@ extern "C" __global__ void __launch_bounds__(THREADS) matmul_sliced(ReadOnly<Pro
   Space& own = spaces[warp];
   FeedA a(t.a, lane);
   FeedB b(t.b, lane);
-  Patch<TILE_M / 8, TILE_N / 4, 32, 16> patch{lane / 4 * 4, lane % 4 * 4};
+  Patch<TILE_M / 8, TILE_N / 4, 32, 16> patch{lane_of_8() * 4, lane_of_4() * 4};
 
   auto fetch = [&](Index done) {
     int exist = min(t.depth - done, Index(DEPTH));
     if (done < t.depth) a.fetch(done, exist), b.fetch(done, exist);
   };
+  await_earlier();
   fetch(warp * DEPTH);
   bool totalling = TOTALS && t.top == 0;
   Real total = 0;

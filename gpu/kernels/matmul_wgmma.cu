@@ -58,7 +58,8 @@ __device__ inline Barrier multiply(float (&sum)[kSlabs][TILE_N / 2], Ring& ring,
     for (int k = 0; k < kDepth / 16; k++)
 #pragma unroll
       for (int s = 0; s < kSlabs; s++)
-        wgmma<T, !A_ALONG_K, !B_ALONG_K>(sum[s], a + (s * kPanel + k * (A_ALONG_K ? 32 : 2048)) / 16, b + k * (B_ALONG_K ? 32 : 2048) / 16, true);
+        wgmma<T, !A_ALONG_K, !B_ALONG_K>(sum[s], a + (s * kPanel + k * (A_ALONG_K ? 32 : 2048)) / 16, b + k * (B_ALONG_K ? 32 : 2048) / 16,
+                                         BIAS || piece > 0 || k > 0);
     wgmma_commit();
     wgmma_wait<1>();  // this piece stays in flight, so the tensor cores never run dry
     if (piece > 0) ring.release(previous);
@@ -69,20 +70,22 @@ __device__ inline Barrier multiply(float (&sum)[kSlabs][TILE_N / 2], Ring& ring,
 
 __device__ inline void consume(Tiles tiles, Ring ring, int consumer, Outbox outbox) {
   int panel = TURNS ? 0 : consumer * kSlabs;
-  for (int turn = 0; tiles.more(); tiles.next(), turn++) {
-    Tile t = tiles.get();
+  Tile next = tiles.get();
+  for (int turn = 0; tiles.more(); turn++) {
+    Tile t = next;
     int pieces = (int(t.depth) + kDepth - 1) / kDepth;
     if (TURNS && turn % 2 != consumer) {
-      ring.skip(pieces);
+      ring.skip(pieces), tiles.next(), next = tiles.get();
       continue;
     }
     int top = t.top + 64 * panel + threadIdx.x / 32 % 4 * 16;  // of this warp's rows in its first slab
     if (kBack) outbox.request_slopes(t.matrix, top, t.left);
     float sum[kSlabs][TILE_N / 2];
-    start_at_bias(sum, tiles.p, t.left);
+    if (BIAS) start_at_bias(sum, tiles.p, t.left);
     if (TURNS && turn > 0) sync_threads(1 + consumer, 256);
     Barrier last = multiply(sum, ring, pieces, panel);
     if (TURNS && tiles.more(1)) arrive_threads(2 - consumer, 256);
+    tiles.next(), next = tiles.get();  // its divisions take no time while the tensor cores are busy
     wgmma_wait<0>();
     ring.release(last);
 #pragma unroll
@@ -110,11 +113,13 @@ extern "C" __global__ void __launch_bounds__(384, 1) IN_CLUSTERS
 
   if (warp == 0 && elect()) {
     a.prefetch(), b.prefetch();
+    if (C_ALIGNED) c.prefetch();
     for (Ring r = ring; r.lap == 0; r.next()) r.full().init(1), r.empty().init((4 * kSharers + (TOTALS ? kPanelsB : 0)) * CLUSTER);
     for (int w = 0; w < 8 * kBack; w++) slopes_in(w).init(1);
     publish_barriers();
   }
   CLUSTER > 1 ? sync_cluster() : __syncthreads();
+  await_earlier();
 
   if (warp < 4) {
     give_registers<TOTALS ? 72 : 40>();

@@ -134,8 +134,9 @@ func (b *Backend) build(r Recipe) (*kernel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("loading %s: %w", request.Name, err)
 	}
+	early := b.Device.Properties().Major >= 9 && strings.Contains(request.Source, "await_earlier()")
 	about := func(entry string) *about {
-		return &about{b, &k.id, sync.OnceValue(func() []use { return usesOf(request.Source, entry) })}
+		return &about{b, &k.id, sync.OnceValue(func() []use { return usesOf(request.Source, entry) }), early}
 	}
 	k.main.about, k.finish.about = about(name), about("finish")
 	if k.main.function, err = module.Function(name); err == nil && r.Fused != nil && len(r.Fused.Folds) > 0 {
@@ -157,10 +158,11 @@ type about struct {
 	backend *Backend
 	id      *evidence.Kernel
 	uses    func() []use
+	early   bool // see early.cuh
 }
 
 func (c counted) Launch(l driver.Launch) error {
-	l.Later = true
+	l.Later, l.Early = true, c.early
 	c.backend.Launches.Add(1)
 	if r := recorder(); r != nil {
 		r.launch(c, l)

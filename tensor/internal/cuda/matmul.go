@@ -31,7 +31,7 @@ func (b *Backend) multiply(p *graph.Product, choose func(problem) *plan) (err er
 	} else if p.Slope != nil {
 		args.slopeOut = p.Slope.Ptr
 	}
-	plan := choose(problem{p.Batch, p.M, p.N, p.K, p.DType, p.Result, p.Activation, p.TF32, p.WantTotals, args.a.order, args.b.order})
+	plan := choose(problem{p.Batch, p.M, p.N, p.K, p.DType, p.Result, p.Activation, args.bias != 0, p.TF32, p.WantTotals, args.a.order, args.b.order})
 	if args.share = plan.share; plan.totals {
 		if p.Totals, err = b.Alloc(p.N * p.Result.Size()); err != nil {
 			return err

@@ -98,7 +98,8 @@ func (v variant) plan(q problem) *plan {
 	case pipelined, sliced:
 		defines += fmt.Sprintf(" A_ALIGNED=%d B_ALIGNED=%d", flag(q.a.whole), flag(q.b.whole))
 	case wgmma:
-		defines += fmt.Sprintf(" TURNS=%d CLUSTER=%d C_ALIGNED=%d", flag(v.turns), v.cluster, flag(q.n*p.stored.Size()%16 == 0))
+		defines += fmt.Sprintf(" TURNS=%d CLUSTER=%d C_ALIGNED=%d BIAS=%d",
+			flag(v.turns), v.cluster, flag(q.n*p.stored.Size()%16 == 0), flag(q.bias && p.splits == 1))
 	}
 	p.main = Recipe{Name: "matmul_" + string(v.rung), Element: q.element, Defines: defines, Shared: v.sharedBytes(q), Hopper: v.rung == wgmma}
 	return p
@@ -109,7 +110,7 @@ func (v variant) sharedBytes(q problem) int {
 	size := q.element.Size()
 	switch v.rung {
 	case sliced:
-		return v.threads / 32 * max(v.depth*(v.tileM+v.tileN+8), (v.tileM+1)*v.tileN) * q.element.Class().Size()
+		return v.threads / 32 * max(v.depth*(v.tileM+v.tileN+10), (v.tileM+1)*v.tileN) * q.element.Class().Size()
 	case mma:
 		piece := func(lines int, o order) int { // matmul_piece.cuh
 			if o.alongK {

@@ -9,11 +9,11 @@ import (
 
 // problem is all that the choice of a product's kernel depends on.
 type problem struct {
-	batch, m, n, k  int
-	element, result graph.DType
-	activation      graph.Activation
-	tf32, totals    bool
-	a, b            order
+	batch, m, n, k     int
+	element, result    graph.DType
+	activation         graph.Activation
+	bias, tf32, totals bool
+	a, b               order
 }
 
 // order is how an operand lies in memory.
