@@ -38,6 +38,8 @@ var all = sync.OnceValue(func() (list []*mark.Exercise) {
 		{"15", chapter15()},
 		{"16", chapter16()},
 		{"17", chapter17()},
+		{"18", chapter18()},
+		{"19", chapter19()},
 		{"20", chapter20()},
 		{"22", chapter22()},
 		{"a", appendixA()},

@@ -15,6 +15,7 @@
 #define STAGES 4
 #define TURNS 0
 #define CLUSTER 2
+#define A_ROWS 64  // in a box; fewer if A has no more, since TMA takes as long over a row of zeros as over any other
 #endif
 #include "matmul_outbox.cuh"
 #include "matmul_totals.cuh"
@@ -26,7 +27,7 @@ __device__ inline void produce(Tiles tiles, Ring ring, const TensorMap& a, const
     int batch_a = tiles.p.a.batch ? t.batch : 0, batch_b = tiles.p.b.batch ? t.batch : 0;  // a map has no stride of 0
     for (int k = t.first; k < int(t.first + t.depth); k += kDepth, ring.next()) {
       ring.empty().wait(ring.lap ^ 1);
-      ring.full().arrive_expecting(kStageBytes);
+      ring.full().arrive_expecting(kStageBytes - (64 - A_ROWS) * 128);
 #pragma unroll
       for (int i = 0; i < kPanelsA; i++) {
         int line = t.top + 64 * i;

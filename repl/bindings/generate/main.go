@@ -27,7 +27,7 @@ func targets() []target {
 	}
 	// To offer another package, add it here.
 	for _, name := range []string{
-		"cudakern", "cudakern/inspect", "cudakern/program", "gpu/driver", "gpu/nvrtc", "gpu/sim", "gpu/sim/report",
+		"cudakern", "cudakern/inspect", "cudakern/program", "gpu/driver", "gpu/kernels", "gpu/nvrtc", "gpu/sim", "gpu/sim/report",
 		"dataset", "evidence", "finance", "nn", "progress", "show", "tensor", "tensor/keep", "tensor/matrix", "tensor/quant",
 	} {
 		weft.paths = append(weft.paths, version.Module+"/"+name)

@@ -132,7 +132,7 @@ func (b *Backend) launchPersistent(plan *plan, args *productArgs, l driver.Launc
 			Sizes: [5]int{args.n, args.m, args.batches * plan.splits}, Strides: [5]int{1, args.n, args.m * args.n}, Box: [5]int{128 / size, 16, 1},
 		}
 	}
-	for _, t := range [...]driver.Tiling{panels(&args.a, 64), panels(&args.b, 64/plan.cluster), outbox(args.c), outbox(args.slopeIn | args.slopeOut)} {
+	for _, t := range [...]driver.Tiling{panels(&args.a, plan.rowsOfA), panels(&args.b, 64/plan.cluster), outbox(args.c), outbox(args.slopeIn | args.slopeOut)} {
 		if t.Base == 0 || t.Strides[1]*t.ElementSize%16 != 0 {
 			l.Args.AddTensorMap(&driver.TensorMap{}) // the kernel does not use it
 		} else if err := b.addTensorMap(&l.Args, t); err != nil {

@@ -40,6 +40,7 @@ type plan struct {
 	stored       graph.DType // by main
 	totals       bool        // it gives those that the problem wants
 	main, finish Recipe
+	rowsOfA      int // in one of TMA's boxes
 	width        int // results for each of finish's threads
 }
 
@@ -98,8 +99,11 @@ func (v variant) plan(q problem) *plan {
 	case pipelined, sliced:
 		defines += fmt.Sprintf(" A_ALIGNED=%d B_ALIGNED=%d", flag(q.a.whole), flag(q.b.whole))
 	case wgmma:
-		defines += fmt.Sprintf(" TURNS=%d CLUSTER=%d C_ALIGNED=%d BIAS=%d",
-			flag(v.turns), v.cluster, flag(q.n*p.stored.Size()%16 == 0), flag(q.bias && p.splits == 1))
+		if p.rowsOfA = 64; v.tileM == 64 && q.a.alongK && q.m <= 16 {
+			p.rowsOfA = 16
+		}
+		defines += fmt.Sprintf(" A_ROWS=%d TURNS=%d CLUSTER=%d C_ALIGNED=%d BIAS=%d",
+			p.rowsOfA, flag(v.turns), v.cluster, flag(q.n*p.stored.Size()%16 == 0), flag(q.bias && p.splits == 1))
 	}
 	p.main = Recipe{Name: "matmul_" + string(v.rung), Element: q.element, Defines: defines, Shared: v.sharedBytes(q), Hopper: v.rung == wgmma}
 	return p
