@@ -14,7 +14,7 @@
 //     device return errors.
 //
 // Read tensor.go, then elementwise.go with ops_arithmetic.go to see how an op and its gradient are defined, then
-// view.go, reduce.go, matmul.go and grad.go. Fusion is in internal/graph, and the backends are beside it.
+// view.go, reduce.go, matmul.go, linear.go and grad.go. Fusion is in internal/graph, and the backends are beside it.
 //
 // scan.go runs a loop as one kernel, root.go solves equations, and rolling.go slides a window.
 //

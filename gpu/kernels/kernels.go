@@ -2,7 +2,11 @@
 //
 // A fused kernel is generated for each expression, around the skeleton in elementwise.cuh or reduce.cuh. Read
 // quad.cuh first, then those two and tiles.cuh; elements.cuh, functions.cuh and philox.cuh are what the expressions call.
-// The .cu files stand alone: matmul_tiled, then matmul_pipelined; softmax_rows; sort_tiles, then merge_runs; running_sum; put_distinct.
+//
+// Matrix products are a ladder. Read matmul.cuh, then the matmul_ files naive, coalesced, shared, tiled, pipelined, wmma, mma
+// (with ampere.cuh) and wgmma (with hopper.cuh and wgmma.cuh); sliced, finish and pad are for awkward shapes.
+//
+// The other .cu files stand alone: softmax_rows; sort_tiles, then merge_runs; running_sum; put_distinct.
 // The three rolling kernels start from rolling.cuh.
 package kernels
 

@@ -5,6 +5,7 @@
 //
 // Read backend.go; source.go and generate.go for how a kernel is written; launch.go for how it is run; then
 // allocator.go.
+// A matrix product goes from matmul_problem.go through matmul_choose.go and matmul_plan.go to matmul.go.
 // rows.go launches the kernels that sort and sum along rows.
 //
 // A captured step's launches go through record.go and recording.go, are ordered by schedule.go, and run again in replay.go.
