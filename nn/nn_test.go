@@ -48,7 +48,7 @@ func TestDigitsAreLearnt(t *testing.T) {
 func TestMisuse(t *testing.T) {
 	logits := tensor.Zeros(2, 3)
 	for want, misuse := range map[string]func(){
-		"index 3, which is outside":  func() { nn.CrossEntropy(logits, tensor.New([]int{1, 3})) },
+		"index 3 is outside":         func() { nn.CrossEntropy(logits, tensor.New([]int{1, 3})) },
 		"labels run from -1":         func() { nn.Accuracy(logits, tensor.New([]int{-1, 0})) },
 		"must be integers":           func() { nn.CrossEntropy(logits, tensor.Zeros(2)) },
 		"logits [2 3] and labels [3": func() { nn.CrossEntropy(logits, tensor.Arange(3)) },

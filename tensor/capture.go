@@ -104,8 +104,8 @@ func (c *Captured) Run(in ...*Tensor) []*Tensor {
 		return c.explore(arguments)
 	}
 	v := c.variants[i]
-	copy(c.variants[1:], c.variants[:i])
-	c.variants[0], c.strangers = v, 0
+	c.prefer(v)
+	c.strangers = 0
 	switch {
 	case v.recording.Kernels() > cuda.MostKernels:
 		return c.plainly(handles(arguments))
@@ -114,7 +114,7 @@ func (c *Captured) Run(in ...*Tensor) []*Tensor {
 	}
 	results, err := v.player.play(c, v.trace)
 	if err != nil {
-		c.variants = c.variants[1:]
+		c.variants = slices.Delete(c.variants, 0, 1)
 		check("Run", err)
 	}
 	for _, l := range c.leftovers {
@@ -123,6 +123,27 @@ func (c *Captured) Run(in ...*Tensor) []*Tensor {
 	c.leftovers = nil
 	c.replays, c.kernels = c.replays+1, v.recording.Kernels()
 	return results
+}
+
+// prefer puts a variant first. The one that was first lets go of its copies of the state, which are now of no use.
+func (c *Captured) prefer(v *variant) {
+	if len(c.variants) > 0 && c.variants[0] != v && c.variants[0].player != nil {
+		c.variants[0].player.rest()
+	}
+	others := slices.DeleteFunc(c.variants, func(o *variant) bool { return o == v })
+	c.variants = slices.Insert(others[:min(len(others), mostVariants-1)], 0, v)
+}
+
+// ready gives v a player. If that leaves the workspace too large, the other variants lose theirs until they are next used.
+func (c *Captured) ready(v *variant) {
+	player, err := newPlayer(v.trace, &c.workspace)
+	check("Run", err)
+	if c.workspace.Shrink(player.replay) {
+		for _, other := range c.variants {
+			other.player = nil
+		}
+	}
+	v.player = player
 }
 
 func handles(values []value) []*Tensor {
@@ -154,7 +175,7 @@ func (c *Captured) explore(arguments []value) []*Tensor {
 	}
 	results, t := c.watched(arguments, cuda.NewRecorder())
 	if t != nil {
-		c.variants = slices.Insert(c.variants[:min(len(c.variants), mostVariants-1)], 0, &variant{trace: t})
+		c.prefer(&variant{trace: t})
 	}
 	return results
 }
@@ -169,9 +190,7 @@ func (c *Captured) confirm(v *variant, arguments []value) []*Tensor {
 	difference := v.compare(t)
 	if difference == nil {
 		if v.player == nil {
-			player, err := newPlayer(v.trace, &c.workspace)
-			check("Run", err)
-			v.player = player
+			c.ready(v)
 		}
 		c.leftovers = c.known.leftovers(recorder)
 		return results

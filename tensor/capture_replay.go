@@ -35,6 +35,12 @@ func newPlayer(t *trace, w *cuda.Workspace) (*player, error) {
 	return p, err
 }
 
+func (p *player) rest() {
+	clear(p.spare)
+	clear(p.last)
+	clear(p.stored)
+}
+
 // play replays t on the inputs that fits has just found.
 func (p *player) play(c *Captured, t *trace) ([]*Tensor, error) {
 	defer clear(t.given) // only now may their memory be used again

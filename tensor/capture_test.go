@@ -180,6 +180,23 @@ func TestOthersMayWorkDuringACapture(t *testing.T) {
 	})
 }
 
+func TestManyShapesShareTheirMemory(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		d := tensor.DefaultDevice()
+		device, _ := d.Driver()
+		unit, before := device.Properties().TotalMemory/1024/4/64, d.Memory().Live // so that each run needs more than is let pass
+		step := tensor.Capture(func(in ...*T) []*T { return []*T{in[0].Add(1).Eval().Slice(0, 0, 1).Neg()} })
+		for n := 64; n < 76; n++ {
+			for range 4 {
+				near(t, "the result", step.Run(tensor.Ones(1).Eval().Expand(n * unit))[0], 0, -2)
+			}
+		}
+		if held := d.Memory().Live - before; held > 4*76*unit*4 || step.Replays() < 12 {
+			t.Errorf("%d replays hold %d bytes, and one needs %d", step.Replays(), held, 76*unit*4)
+		}
+	})
+}
+
 func TestReplaysReuseTheMemoryOfUnseenState(t *testing.T) {
 	ondevice.GPUs(t, func(t *testing.T) {
 		total := tensor.Zeros(1000)

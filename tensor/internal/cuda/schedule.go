@@ -8,58 +8,6 @@ import (
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
-// Workspace is the memory in which replays keep what does not outlive them. Replays that never overlap can share one.
-type Workspace struct{ buffers map[extent][]*graph.Buffer }
-
-type extent struct {
-	backend *Backend
-	bytes   int
-}
-
-// reuseGap is how many launches memory rests before it is used again. Its next writer must wait for its last readers, and
-// so far back they have usually finished. A large block is reused at once: the kernels that use one fill the card anyway.
-const reuseGap, largeBlock = 24, 32 << 20
-
-// assign gives a buffer to each slot that the step makes and drops. Slots whose lives do not meet may get the same one.
-func (w *Workspace) assign(b *Backend, r *Recording, launches []recorded) ([]*graph.Buffer, error) {
-	last := make([]int, len(r.slots))
-	for i, l := range launches {
-		for _, a := range l.addresses {
-			last[a.Slot] = i
-		}
-	}
-	outlives := make([]bool, len(r.slots))
-	for _, p := range r.Results {
-		outlives[p.Slot] = true
-	}
-	if w.buffers == nil {
-		w.buffers = map[extent][]*graph.Buffer{}
-	}
-	assigned, freeAt := make([]*graph.Buffer, len(r.slots)), map[*graph.Buffer]int{}
-	for i, l := range launches {
-		for _, a := range l.addresses {
-			s := r.slots[a.Slot]
-			if s.origin != made || outlives[a.Slot] || assigned[a.Slot] != nil {
-				continue
-			}
-			size := extent{b, b.rounded(s.bytes)}
-			free := slices.IndexFunc(w.buffers[size], func(buffer *graph.Buffer) bool { return freeAt[buffer] <= i })
-			if free < 0 {
-				buffer, err := b.Alloc(s.bytes) // which rounds it likewise
-				if err != nil {
-					return nil, err
-				}
-				free, w.buffers[size] = len(w.buffers[size]), append(w.buffers[size], buffer)
-			}
-			assigned[a.Slot] = w.buffers[size][free]
-			if freeAt[assigned[a.Slot]] = last[a.Slot] + 1; s.bytes < largeBlock {
-				freeAt[assigned[a.Slot]] += reuseGap
-			}
-		}
-	}
-	return assigned, nil
-}
-
 // schedule returns a graph's nodes. A launch waits for the last writer of each buffer that it uses, and for the readers
 // since then of those that it writes. A wait that follows from the others is left out.
 func schedule(launches []recorded, assigned []*graph.Buffer) []driver.Node {
