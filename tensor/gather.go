@@ -1,6 +1,7 @@
 package tensor
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft/weft/tensor/internal/graph"
@@ -73,7 +74,11 @@ func (v value) addUp(op string, axis int, index *Tensor, size int, repeats repet
 	var restarts *Tensor
 	if repeats == mayRepeat && n > 1 {
 		if !knownSorted(places) {
-			order := places.ArgSort(0)
+			keys := places
+			if size <= math.MaxInt32 {
+				keys = places.As(Int32) // which sort faster
+			}
+			order := keys.ArgSort(0)
 			places = places.value.lookUp(op, 0, order, distinct).tensor().Eval()
 			terms = terms.lookUp(op, axis, order, distinct).tensor().Eval().value // whole slices at a time, before any transpose
 		}

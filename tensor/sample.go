@@ -64,10 +64,10 @@ func (m Maker) Categorical(weights *Tensor, n int) *Tensor {
 	target := m.Of(Float64).Rand(shape...).Mul(total).As(Int64).Minimum(total.Sub(1)).Eval()
 
 	// A binary search counts the sums that do not exceed the target. The last always does.
-	count := m.Of(Int64).Zeros(shape...).Eval()
+	count := m.Of(Int64).Zeros(shape...)
 	for stride := 1 << bits.Len(uint(size-1)) / 2; stride > 0; stride /= 2 {
 		probe := sums.value.gather(op, last, count.Add(stride-1).Minimum(size-1), mayRepeat).tensor()
-		count = Where(probe.Le(target), count.Add(stride), count).Eval()
+		count = Where(probe.Le(target), count.Add(stride), count)
 	}
-	return count.As(DType(d))
+	return count.As(DType(d)).Eval()
 }

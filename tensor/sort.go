@@ -45,7 +45,7 @@ func (v value) order(op string, axis int, d direction, wanted ...graph.Ranks) *T
 		keys = subOp.apply(gradient{}, -1, value{Node: keys}.tensor()).value.Node // -key would overflow at the least
 	}
 	last := len(v.Shape) - 1
-	positions, err := graph.Sort(value{Node: keys}.moved(axis, last).Node, wanted...)
+	positions, err := graph.Sort(value{Node: keys}.moved(axis, last).Node, v.DType.Size() <= 4, wanted...)
 	check(op, err)
 	return value{Node: positions, mode: v.mode}.moved(last, axis).tensor()
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // rowShapes lie on both sides of the sizes at which the row primitives change method.
-var rowShapes = [][2]int{{1, 1}, {700, 3}, {11, 100}, {3, 1024}, {2, 1025}, {1, 5003}, {3, 0}, {0, 3}}
+var rowShapes = [][2]int{{1, 1}, {700, 3}, {11, 100}, {3, 1024}, {2, 1025}, {1, 5003}, {2, 2049}, {1, 2048}, {2, 8200}, {3, 0}, {0, 3}}
 
 func drawn(n int, draw func() float64) []float64 {
 	values := make([]float64, n)
@@ -49,6 +49,8 @@ func TestSortIsStableWithNaNLast(t *testing.T) {
 			near(t, what+" by columns", x.T().Contiguous().ArgSort(0).T(), 0, order...)
 			_, top := x.TopK(1, shape[1])
 			near(t, what+" descending", top, 0, stableOrder(values, shape[1], -1)...)
+			_, few := x.TopK(1, min(16, shape[1]))
+			near(t, what+" first few", few, 0, top.Slice(1, 0, few.Dim(1)).Float64s()...)
 			for i, at := range order {
 				order[i] = values[i/shape[1]*shape[1]+int(at)]
 			}
@@ -111,10 +113,26 @@ func TestIndexAddMatchesALoop(t *testing.T) {
 	})
 }
 
+func TestNonzeroMatchesALoop(t *testing.T) {
+	ondevice.Each(t, func(t *testing.T) {
+		for _, n := range []int{0, 1, 4096, 4097, 13000} {
+			for _, share := range []float64{0, 0.3, 1} {
+				mask, want := tensor.Rand(n).Lt(share), []float64{}
+				for i, is := range mask.Bools() {
+					if is {
+						want = append(want, float64(i))
+					}
+				}
+				near(t, fmt.Sprint(share, " of ", n), mask.Nonzero(), 0, want...)
+			}
+		}
+	})
+}
+
 func TestRowKernelsHaveRecipes(t *testing.T) {
 	ondevice.GPUs(t, func(t *testing.T) {
 		recipes := ""
-		for _, k := range used(func() { tensor.Zeros(9).IndexAdd(0, tensor.Perm(2000).Mod(9), 1).Eval() }) {
+		for _, k := range used(func() { tensor.Zeros(1, 9).IndexAdd(1, tensor.Perm(3000).Mod(9), 1).Eval() }) {
 			if digest, err := tensor.KernelDigest(k.Recipe); digest != k.Digest {
 				t.Errorf("the recipe %s gives %q, %v; want %q", k.Recipe, digest, err, k.Digest)
 			}

@@ -6,7 +6,7 @@
 // Matrix products are a ladder. Read matmul.cuh, then the matmul_ files naive, coalesced, shared, tiled, pipelined, wmma, mma
 // (with ampere.cuh) and wgmma (with hopper.cuh and wgmma.cuh); sliced, finish and pad are for awkward shapes.
 //
-// The other .cu files stand alone: softmax_rows; sort_tiles, then merge_runs; running_sum; put_distinct.
+// The other .cu files stand alone: softmax_rows; merge.cuh, sort_tiles, merge_runs and select_least; list_true; substitute; running_sum; put_distinct.
 // The three rolling kernels start from rolling.cuh.
 package kernels
 

@@ -1,36 +1,47 @@
-// One round of a stable merge sort: each row is made of sorted runs of `run` keys, and neighbouring runs are merged.
+// One round of a stable merge sort: each row is made of sorted runs of `run` items, and neighbouring runs are merged.
 //
-// A thread writes kEach neighbouring results. One binary search tells it how many of the results before its own come
-// from the left run, and so where to start in both; from there it merges as a CPU would. Every thread has the same
-// work, whatever the keys.
+// A block writes one tile of the result. It finds which part of each run ends up there, reads those two parts into shared
+// memory side by side, and merges them as sort_tiles.cu does.
+#include "merge.cuh"
 
-constexpr int kEach = 8;  // divides run
-
-extern "C" __global__ void merge_runs(long long rows, long long length, long long run,                              //
-                                      const long long* __restrict__ keys, const long long* __restrict__ positions,  //
-                                      long long* __restrict__ merged_keys, long long* __restrict__ merged_positions) {
-  long long thread = (long long)blockIdx.x * blockDim.x + threadIdx.x, per_row = (length + kEach - 1) / kEach;
-  if (thread >= rows * per_row) return;
-  long long row = thread / per_row * length, column = thread % per_row * kEach;
-
-  // The left run is [left, right) and the right one is [right, end). `done` of their keys precede this thread's.
-  long long pair = column & ~(2 * run - 1), done = column - pair;
-  long long left = row + pair, right = row + min(pair + run, length), end = row + min(pair + 2 * run, length);
-
-  long long low = max(0LL, done - (end - right)), high = min(done, right - left);
+// from_left returns how many of the first `done` items of a merge come from the left run. Every read of global memory
+// is a long wait, so the warp's lanes try 32 places at once.
+__device__ long long from_left(const Item* left, long long lefts, const Item* right, long long rights, long long done) {
+  long long low = max(0LL, done - rights), high = min(done, lefts);
   while (low < high) {
-    long long middle = (low + high) / 2;
-    if (keys[left + middle] <= keys[right + done - middle - 1])
-      low = middle + 1;
-    else
-      high = middle;
+    long long step = (high - low + 31) / 32, tried = low + threadIdx.x % 32 * step;
+    int passed = __popc(__ballot_sync(~0u, tried < high && left[tried] < right[done - tried - 1]));
+    high = min(high, low + passed * step);
+    if (passed > 0) low += (passed - 1) * step + 1;
   }
+  return low;
+}
 
-  long long a = left + low, b = right + done - low;
-  for (long long to = left + done; to < min(left + done + kEach, end); to++) {
-    bool from_left = b == end || (a < right && keys[a] <= keys[b]);  // a tie goes to the left: that is stability
-    long long from = from_left ? a++ : b++;
-    merged_keys[to] = keys[from];
-    merged_positions[to] = positions[from];
+extern "C" __global__ void __launch_bounds__(kThreads)
+    merge_runs(long long length, long long run, const Item* __restrict__ runs, Item* __restrict__ items, long long* __restrict__ positions) {
+  __shared__ Tile tile;
+  __shared__ long long taken[2];  // from the left run, before the tile and by its end
+  long long tiles = (length + kTile - 1) / kTile, row = blockIdx.x / tiles * length, column = blockIdx.x % tiles * kTile;
+  long long pair = column & -2 * run, done = column - pair;
+  long long lefts = min(run, length - pair), rights = min(run, length - pair - lefts);
+  const Item *left = runs + row + pair, *right = left + lefts;
+  int count = min(length - column, (long long)kTile), warp = threadIdx.x / 32;
+  if (warp < 2) {
+    long long found = from_left(left, lefts, right, rights, done + warp * count);
+    if (threadIdx.x % 32 == 0) taken[warp] = found;
   }
+  __syncthreads();
+
+  int middle = taken[1] - taken[0];
+  left += taken[0], right += done - taken[0];
+  Item mine[kEach];
+#pragma unroll
+  for (int k = 0; k < kEach; k++) {
+    int i = k * kThreads + threadIdx.x;
+    if (i < count) tile[i] = *(i < middle ? left + i : right + (i - middle));
+  }
+  __syncthreads();
+  merge(tile, 0, middle, count, min(int(threadIdx.x) * kEach, count), mine);
+  put_back(tile, mine);
+  for (int i = threadIdx.x; i < count; i += kThreads) deliver(tile[i], row + column + i, items, positions);
 }

@@ -19,14 +19,14 @@ func (b *Backend) order(index *graph.Node, size int) (*graph.Node, error) {
 	if size > mostValues || count > longest {
 		keys, _ := index.Layout()
 		positions, _ := order.Layout()
-		return order, b.Sort(&graph.Rows{DType: graph.Int64, Count: 1, Length: count, In: keys, Out: positions.Buffer})
+		return order, b.Sort(&graph.Rows{DType: graph.Int64, Count: 1, Length: count, In: keys, Out: positions.Buffer, Narrow: size <= math.MaxInt32})
 	}
 	l := driver.Launch{Grid: driver.Dim{X: size, Y: 1, Z: 1}, Block: driver.Dim{X: 1024, Y: 1, Z: 1}}
 	l.Args.AddBits(uint64(count), 4)
 	return order, b.launchOn(Recipe{Name: "sort_by_counting"}, l, index, order)
 }
 
-// NarrowestRows returns the least width that AddRows takes: a thread has four columns.
+// NarrowestRows returns the least width that suits AddRows: a thread has four columns.
 func (*Backend) NarrowestRows() int { return 4 }
 
 // AddRows queues sum_runs.cu and collect_runs.cu.

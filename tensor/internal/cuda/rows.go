@@ -2,7 +2,6 @@ package cuda
 
 import (
 	"errors"
-	"math/bits"
 	"runtime"
 
 	"github.com/weft/weft/gpu/driver"
@@ -52,26 +51,6 @@ func (j *job) end(r *graph.Rows) error {
 		j.err = errors.Join(j.err, j.giveBack(b))
 	}
 	return j.err
-}
-
-// Sort queues a merge sort of each row.
-func (b *Backend) Sort(r *graph.Rows) error {
-	const tile, each = 1024, 8 // kTile in sort_tiles.cu, and kEach in merge_runs.cu
-	j, bytes, tiles := &job{Backend: b}, 8*r.Count*r.Length, ceil(r.Length, tile)
-	rounds := bits.Len(uint(tiles - 1))
-	// Each round reads one pair of buffers and writes the other. The last must write pair 0.
-	keys, positions := [2]driver.Ptr{j.scratch(bytes)}, [2]driver.Ptr{r.Out.Ptr}
-	if rounds > 0 {
-		keys[1], positions[1] = j.scratch(bytes), j.scratch(bytes)
-	}
-	at := rounds % 2
-	j.launch(Recipe{Name: "sort_tiles"}, ceil(r.Count, max(1, tile/r.Length))*tiles, []int{r.Count, r.Length},
-		Address(r.In, r.DType), keys[at], positions[at])
-	for run := tile; run < r.Length; run, at = 2*run, 1-at {
-		j.launch(Recipe{Name: "merge_runs"}, ceil(r.Count*ceil(r.Length, each), threads), []int{r.Count, r.Length, run},
-			keys[at], positions[at], keys[1-at], positions[1-at])
-	}
-	return j.end(r)
 }
 
 // RunningSum queues running sums along rows.

@@ -7,6 +7,9 @@ type RowAdder interface {
 	AddRows(terms, index, out *Node) error
 }
 
+// fewRows is the number up to which fewer launches matter more than idle lanes, however narrow the rows.
+const fewRows = 1 << 17
+
 // AddRows returns so many slices along the first axis, each the sum of the slices of terms that an Int64 index sends
 // there, or nil if the backend has no kernel for that. terms' first axes are the index's. It never waits for the device.
 func AddRows(terms, index *Node, size int) (*Node, error) {
@@ -14,7 +17,7 @@ func AddRows(terms, index *Node, size int) (*Node, error) {
 	if !ok || terms.Len() == 0 || size == 0 {
 		return nil, nil
 	}
-	if width := terms.Len() / index.Len(); width < fast.NarrowestRows() || width >= 1<<30 {
+	if width := terms.Len() / index.Len(); width < fast.NarrowestRows() && index.Len() > fewRows || width >= 1<<30 {
 		return nil, nil
 	}
 	p, d := plain{backend: terms.Backend}, terms.DType

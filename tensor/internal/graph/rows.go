@@ -19,6 +19,7 @@ type Rows struct {
 	Guide         Layout // an element for each column, with no gaps
 	Out           *Buffer
 	Wanted        []Ranks // if not nil, Sort need write only these places in each row
+	Narrow        bool    // Sort's keys fit 32 bits
 }
 
 // Ranks is the places from From up to To in a sorted row.
@@ -53,13 +54,13 @@ func rowMajor(n *Node) (l Layout, err error) {
 
 // Sort returns the positions that sort an Int64 value along its last axis. Equal keys keep their order. If some
 // ranks are wanted, the rest must not be read.
-func Sort(keys *Node, wanted ...Ranks) (*Node, error) {
+func Sort(keys *Node, narrow bool, wanted ...Ranks) (*Node, error) {
 	out, err := Alloc(keys.Backend, Int64, keys.Shape)
 	if err != nil {
 		return nil, err
 	}
 	return alongRows(keys, nil, out, func(r *Rows) error {
-		r.Wanted = wanted
+		r.Narrow, r.Wanted = narrow, wanted
 		return keys.Backend.Sort(r)
 	})
 }

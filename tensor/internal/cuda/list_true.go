@@ -1,0 +1,36 @@
+package cuda
+
+import (
+	"encoding/binary"
+	"runtime"
+
+	"github.com/weft/weft/tensor/internal/graph"
+)
+
+// FindTrue lists a row-major mask's true elements. It waits for their count.
+func (b *Backend) FindTrue(mask *graph.Node) (*graph.Node, error) {
+	const tile = 16 * threads // kEach·kThreads in list_true.cu
+	tiles, recipe, sizes := ceil(mask.Len(), tile), Recipe{Name: "list_true"}, []int{mask.Len()}
+	ends, err := graph.Alloc(b, graph.Int64, []int{tiles})
+	if err != nil || tiles == 0 {
+		return ends, err
+	}
+	defer runtime.KeepAlive([]*graph.Node{mask, ends})
+	j := &job{Backend: b}
+	counts := j.scratch(8 * tiles)
+	j.launch(recipe, tiles, sizes, start(mask), 0, counts)
+	j.runningSum(graph.Int64, tiles, tiles, counts, 0, start(ends))
+	if err := j.end(nil); err != nil {
+		return nil, err
+	}
+	total, err := graph.Read(graph.View(ends, nil, []graph.Axis{{From: graph.Fixed, Start: tiles - 1}}))
+	if err != nil {
+		return nil, err
+	}
+	list, err := graph.Alloc(b, graph.Int64, []int{int(binary.LittleEndian.Uint64(total))})
+	if err != nil || list.Len() == 0 {
+		return list, err
+	}
+	j.launch(recipe, tiles, sizes, start(mask), start(ends), start(list))
+	return list, j.err
+}
