@@ -160,6 +160,21 @@ func TestEverySolutionIsKnownByItsContent(t *testing.T) {
 	}
 }
 
+func TestEveryNameIsRecognised(t *testing.T) {
+	content := files{}
+	var commands []string
+	for _, e := range exercise.All() {
+		ending := map[bool]string{true: ".cu", false: ".go"}[e.Func == ""]
+		content["ann_"+strings.ReplaceAll(e.Name, "-", "_")+ending] = "// nothing compiles\nx"
+		commands = append(commands, ":check "+e.Name+"\n"+e.Solution+":end")
+	}
+	content["bo.ipynb"] = cells(commands...)
+	all := read(t, content)
+	if len(all) != 2 || len(attempted(all[0])) != len(commands) || len(attempted(all[1])) != len(commands) {
+		t.Errorf("%d students; the first attempted %v and the second %v", len(all), attempted(all[0]), attempted(all[1]))
+	}
+}
+
 func TestAnyCellCanBeRead(t *testing.T) {
 	pieces := strings.Fields("func main var const type import ( ) { } [ ] , ; := = x . exercise.Check(\"guard\", `  \"a\" :check centre :end %% %%writefile %%cuda /*")
 	rapid.Check(t, func(t *rapid.T) {

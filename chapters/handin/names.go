@@ -44,7 +44,6 @@ var (
 	copyTag = pattern(`(?i)([-_ ]+copy ?\d*|\.new)+$`)
 	// A browser numbers downloads that have one name, and those may well be different students'.
 	downloadTag = pattern(`\s*\(\d+\)$`)
-	word        = pattern(`[\pL\pN\pM]+`)
 )
 
 func extension(name string) string {
@@ -76,12 +75,9 @@ func student(e entry, answers []Answer) (name, key string) {
 		name = strings.Replace(name, stem(chapter.Name()), "", 1)
 	}
 	if !e.isZip() && extension(e.Name()) != ".ipynb" {
-		name = word().ReplaceAllStringFunc(name, func(w string) string {
-			if slices.ContainsFunc(answers, func(a Answer) bool { return strings.EqualFold(a.Exercise, w) }) {
-				return ""
-			}
-			return w
-		})
+		for _, a := range answers {
+			name = without(name, a.Exercise)
+		}
 	}
 	if name = strings.Trim(name, " _-."); number != "" {
 		name = cmp.Or(name, strings.TrimSuffix(whole, number)) + number
@@ -94,13 +90,26 @@ func isExercise(name string) bool {
 	return err == nil
 }
 
-// mentions reports whether a file's own name has the given word in it.
+// mentions reports whether a file's own name has an exercise's in it.
 func mentions(file, name string) bool {
 	file = path.Base(file)
 	if m := courseName(file); m != nil {
 		file = m[2]
 	}
-	return slices.Contains(word().FindAllString(strings.ToLower(stem(file)), -1), name)
+	file = stem(file)
+	for _, longer := range exercise.All() { // wide-tail does not mention wide
+		if longer.Name != name && strings.Contains(longer.Name, name) {
+			file = without(file, longer.Name)
+		}
+	}
+	return without(file, name) != file
+}
+
+// without takes an exercise's name out of a file's, where it stands as words of its own.
+func without(file, name string) string {
+	const edge = `[^\pL\pN\pM]`
+	words := strings.ReplaceAll(regexp.QuoteMeta(name), "-", "[-_ ]?")
+	return regexp.MustCompile(`(?i)(^|`+edge+`)`+words+`(`+edge+`|$)`).ReplaceAllString(file, "$1")
 }
 
 func isLitter(name string) bool {

@@ -49,7 +49,7 @@ func isChapter(nb *ipynb.Notebook) bool {
 }
 
 var (
-	checkCommand = pattern(`(?m)^[ \t]*:check[ \t]+(\w+)`)
+	checkCommand = pattern(`(?m)^[ \t]*:check[ \t]+([\w-]+)`)
 	mainLine     = pattern(`(?m)^(%%|%main)( .*)?$`)
 )
 
