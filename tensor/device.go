@@ -3,7 +3,6 @@ package tensor
 import (
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -208,10 +207,8 @@ func (d Device) Memory() MemoryStats {
 		check("Memory", err)
 		return MemoryStats(s)
 	}
-	var m runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&m)
-	return MemoryStats{Live: int(m.HeapAlloc), Cached: int(m.HeapIdle - m.HeapReleased), Peak: int(m.HeapSys)}
+	live, idle, taken := cpu.Memory()
+	return MemoryStats{Live: live, Cached: idle, Peak: taken}
 }
 
 // To returns t on another device, or t's own value if it is there already. Gradients flow back across the move.

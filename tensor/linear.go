@@ -51,7 +51,7 @@ func (t *Tensor) Linear(weight, bias *Tensor, activation Activation) *Tensor {
 		fail("Linear", "there is no activation %d; use NoActivation, ReLU or GELU", activation)
 	}
 	shape := checkShape("Linear", slices.Concat(x.Shape[:len(x.Shape)-1], w.Shape[1:]))
-	if !fuses(x.Node) || x.Len() == 0 || w.Len() == 0 || modeOf(inputs)&checkingNaN != 0 {
+	if !fuses(x.Backend, d) || x.Len() == 0 || w.Len() == 0 || modeOf(inputs)&checkingNaN != 0 {
 		return composedLinear(inputs, d, activation)
 	}
 	return fusedLinear(inputs, d, shape, activation).tensor()

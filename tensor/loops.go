@@ -7,7 +7,8 @@ import (
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
-// The op table's CPU loops are ordinary functions of slices. These adapt them to the backend's untyped registers.
+// The op table's CPU loops are ordinary functions of slices. These adapt them to the backend's untyped registers. Where
+// package simd has a loop of an op's name, the backend runs that, and the one here is its twin.
 
 // numeric is the types of the loops that an arithmetic op has.
 type numeric interface{ int64 | float32 | float64 }

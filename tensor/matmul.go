@@ -17,7 +17,7 @@ func (t *Tensor) MatMul(x *Tensor) *Tensor {
 	}
 	dtype := sumType(promote(left.DType, right.DType))
 	a, b := left.cast(dtype), right.cast(dtype)
-	if !dtype.IsFloat() || !fuses(a.Node) {
+	if !fuses(a.Backend, dtype) {
 		a, b = a.widen(), b.widen()
 	}
 	if len(a.Shape) == 1 {
@@ -55,10 +55,10 @@ func splitMatrix(shape []int) (batch []int, rows, columns int) {
 	return shape[:last-1], shape[last-1], shape[last]
 }
 
-// fuses reports whether a value's device multiplies 16-bit floats as they are, and can fuse Linear.
-func fuses(n *graph.Node) bool {
-	_, ok := n.Backend.(graph.Fuser)
-	return ok
+// fuses reports whether a device multiplies floats of a type as they are, and can fuse Linear in it.
+func fuses(b graph.Backend, d graph.DType) bool {
+	fuser, ok := b.(graph.Fuser)
+	return ok && fuser.FusesProducts(d)
 }
 
 // product multiplies two matrices, or two batches of one length.

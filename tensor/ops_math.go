@@ -6,7 +6,7 @@ import (
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
-// function returns the row of a real function. On the CPU a float32 goes through float64, which rounds it correctly.
+// function returns the row of a real function. In plain Go a float32 goes through float64, which rounds it correctly.
 func function(name, cuda string, f func(float64) float64) *row {
 	return &row{typing: floating, Op: graph.Op{
 		Name: name, CUDA: cuda, CPU: graph.Loops{graph.Float32: loop1(each[float32](f)), graph.Float64: loop1(each[float64](f))}, Costly: true,

@@ -71,6 +71,21 @@ func TestRowPassesAgreeWithTheComposedForms(t *testing.T) {
 	}
 }
 
+func TestVectorLinearAgreesWithTheComposedForm(t *testing.T) {
+	for _, d := range []DType{Float32, Float64} {
+		on := On(CPU).Of(d).From(NewGenerator(1))
+		for _, s := range [][3]int{{1, 40, 33}, {70, 5, 1}, {520, 24, 300}, {9, 5000, 20}} {
+			// Eighths add exactly, so no rounding moves an element across ReLU's corner.
+			draw := func(shape ...int) *Tensor { return on.RandInt(-4, 5, shape...).Div(8).Eval() }
+			for activation := range GELU + 1 {
+				likeItsComposedForm(t, fmt.Sprint("Linear ", s, activation), func(in []*Tensor) *Tensor {
+					return in[0].Linear(in[1], in[2], activation).Linear(in[3], nil, activation)
+				}, draw(s[0], s[1]), draw(s[1], s[2]), draw(s[2]), draw(s[2], 7))
+			}
+		}
+	}
+}
+
 func TestSoftmaxOfSpecialValuesIsTheComposedForms(t *testing.T) {
 	inf, nan := math.Inf(1), math.NaN()
 	for _, d := range []DType{Float32, Float64} {

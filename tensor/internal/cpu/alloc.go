@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"unsafe"
@@ -16,9 +17,11 @@ const line = 64
 
 var totalMemory = sync.OnceValue(memory.TotalMemory)
 
+const ballastBytes = 8 << 20
+
 // ballast is memory that is never touched. The collector runs each time the heap doubles, so in a small program it would
 // run every few results and take half the time. With more than this, memory leaves the cache before it is used again.
-var ballast = sync.OnceValue(func() []byte { return make([]byte, 8<<20) })
+var ballast = sync.OnceValue(func() []byte { return make([]byte, ballastBytes) })
 
 // Alloc leaves room to the end of a line for a vector loop. It refuses a size that cannot fit, since Go would end the
 // process.
@@ -36,6 +39,15 @@ func (Backend) Alloc(bytes int) (*graph.Buffer, error) {
 		return nil, fmt.Errorf("out of memory: %d bytes are needed and this machine has %d", bytes, total)
 	}
 	return &graph.Buffer{Bytes: bytes, Host: uncleared(roundUp(bytes, line))[:bytes]}, nil
+}
+
+// Memory collects garbage, and returns the bytes of Go's heap that are in use, idle, and taken from the system.
+func Memory() (live, idle, taken int) {
+	var m runtime.MemStats
+	ballast()
+	runtime.GC()
+	runtime.ReadMemStats(&m)
+	return int(m.HeapAlloc) - ballastBytes, int(m.HeapIdle - m.HeapReleased), int(m.HeapSys) - ballastBytes
 }
 
 // uncleared returns memory from Go's heap as it was last left. Clearing it would take as long as most kernels do, and

@@ -19,6 +19,7 @@ var _ interface {
 	graph.Normer
 	graph.Attender
 	graph.EntropyBackend
+	graph.Fuser
 	graph.Convolver
 	graph.RowAdder
 	graph.RowTaker

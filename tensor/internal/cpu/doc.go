@@ -1,9 +1,11 @@
 // Package cpu runs the fusion graph's kernels on the host.
 //
 // It compiles nothing. It steps through a program once for each block of elements, and each step is a tight loop over
-// that block, so intermediate values stay in cache much as they stay in registers on a card. Work is divided by size
-// alone, never by the number of cores, so a result has the same bits on every machine of one architecture.
+// that block, so intermediate values stay in cache much as they stay in registers on a card. A loop is package simd's
+// where the processor allows, and otherwise its twin in Go. Sizes alone decide the order of a sum, so a result's bits
+// never depend on the number of cores.
 //
-// Read machine.go, then elements.go, fold.go and matmul.go.
-// rows.go and sort.go hold the primitives that work along rows.
+// Read blocks.go, machine.go and access.go for a fused kernel, fold.go for its reductions, and share.go for the cores.
+// matmul.go is the product that linear.go, attention.go and convolution.go build on. softmax.go, norm.go and entropy.go
+// make passes along rows, and rows.go, sort.go and index.go move elements about.
 package cpu

@@ -51,6 +51,7 @@ func (Backend) MatMul(p *graph.Product) error {
 	work := int(min(float64(p.Batch)*whole.cost(), math.MaxInt32))
 	rows, columns := whole.tile(ceil(4*(workers(work)-1)+1, p.Batch*parts))
 	down, across := ceil(whole.m, rows), ceil(whole.n, columns)
+	finish, finishTiles := finisher(p), parts == 1 && p.N > 1
 	err := atBenches(parts*p.Batch*down*across, work, func(w *bench, i int) {
 		q, nth, row, column := whole, i/(down*across), i/across%down*rows, i%across*columns
 		part, batch := nth/p.Batch, nth%p.Batch
@@ -58,10 +59,16 @@ func (Backend) MatMul(p *graph.Product) error {
 		q.a, q.b, q.c = q.a.from(row, part*depth), q.b.from(part*depth, column), q.c.from(nth*q.m+row, column)
 		q.m, q.n, q.k = min(rows, q.m-row), min(columns, q.n-column), min(depth, q.k-part*depth)
 		w.multiply(&q, whole.method(), 0)
+		if finish != nil && finishTiles {
+			finish(batch*p.M+row, column, q.m, q.n)
+		}
 	})
 	if parts > 1 {
 		sum := sumOf(p.DType)
 		sum.copy(base(p.C), sum.halve(whole.c.p, whole.c.p, parts, results), results)
+	}
+	if finish != nil && !finishTiles {
+		finish(0, 0, p.Batch*p.M, p.N)
 	}
 	return err
 }

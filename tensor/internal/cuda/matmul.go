@@ -8,8 +8,8 @@ import (
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
-// FusesProducts marks the backend as a graph.Fuser.
-func (*Backend) FusesProducts() {}
+// FusesProducts reports whether MatMul does a Fusion in a type.
+func (*Backend) FusesProducts(d graph.DType) bool { return d.IsFloat() }
 
 // MatMul queues a batch of matrix products, on the kernel that suits the card and the shape.
 func (b *Backend) MatMul(p *graph.Product) error {

@@ -14,8 +14,8 @@ const (
 	BackGELU
 )
 
-// Fuser is a backend whose MatMul takes 16-bit operands, which it sums in Float32, and does what a Fusion asks.
-type Fuser interface{ FusesProducts() }
+// Fuser is a backend whose MatMul does what a Fusion asks, for the floats that it says. It sums 16-bit ones in Float32.
+type Fuser interface{ FusesProducts(d DType) bool }
 
 // Fusion is what a Product does besides multiplying.
 type Fusion struct {
@@ -42,7 +42,7 @@ type Finish struct {
 }
 
 // MatMul returns the product of [m k] and [k n] values, or the products of [batch m k] and [batch k n] ones. Their type
-// is Int64, Float32 or Float64, or on a Fuser any float. If k is 0, f may only widen.
+// is Int64, Float32 or Float64, or any float that a Fuser takes. If k is 0, f may only widen.
 // totals is nil unless f asks for them and the backend obliges.
 func MatMul(a, b *Node, f Finish) (product, totals *Node, err error) {
 	last := len(a.Shape) - 1

@@ -183,6 +183,18 @@ func avx2() *Set {
 	s.Passes[graph.Float64].NormTotals = avx2RowNormTotalsFloat64
 	s.Passes[graph.Float32].NormBack = avx2RowNormBackFloat32
 	s.Passes[graph.Float64].NormBack = avx2RowNormBackFloat64
+	s.Passes[graph.Float32].Bias = avx2RowBiasFloat32
+	s.Passes[graph.Float64].Bias = avx2RowBiasFloat64
+	s.Passes[graph.Float32].ReLU = avx2RowReLUFloat32
+	s.Passes[graph.Float64].ReLU = avx2RowReLUFloat64
+	s.Passes[graph.Float32].GELU = avx2RowGELUFloat32
+	s.Passes[graph.Float64].GELU = avx2RowGELUFloat64
+	s.Passes[graph.Float32].GELUAndSlope = avx2RowGELUAndSlopeFloat32
+	s.Passes[graph.Float64].GELUAndSlope = avx2RowGELUAndSlopeFloat64
+	s.Passes[graph.Float32].BackReLU = avx2RowBackReLUFloat32
+	s.Passes[graph.Float64].BackReLU = avx2RowBackReLUFloat64
+	s.Passes[graph.Float32].BackGELU = avx2RowBackGELUFloat32
+	s.Passes[graph.Float64].BackGELU = avx2RowBackGELUFloat64
 	s.CopyRows = avx2CopyRows
 	s.FillRows[4] = avx2FillRows4
 	s.Transpose[4] = avx2Transpose4
@@ -382,6 +394,18 @@ func avx2RowNormTotalsFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Point
 func avx2RowNormTotalsFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
 func avx2RowNormBackFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
 func avx2RowNormBackFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowBiasFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowBiasFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowReLUFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowReLUFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowGELUFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowGELUFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowGELUAndSlopeFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowGELUAndSlopeFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowBackReLUFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowBackReLUFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowBackGELUFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2RowBackGELUFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
 func avx2CopyRows(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2FillRows4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2Transpose4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)

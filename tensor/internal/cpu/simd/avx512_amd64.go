@@ -191,6 +191,18 @@ func avx512() *Set {
 	s.Passes[graph.Float64].NormTotals = avx512RowNormTotalsFloat64
 	s.Passes[graph.Float32].NormBack = avx512RowNormBackFloat32
 	s.Passes[graph.Float64].NormBack = avx512RowNormBackFloat64
+	s.Passes[graph.Float32].Bias = avx512RowBiasFloat32
+	s.Passes[graph.Float64].Bias = avx512RowBiasFloat64
+	s.Passes[graph.Float32].ReLU = avx512RowReLUFloat32
+	s.Passes[graph.Float64].ReLU = avx512RowReLUFloat64
+	s.Passes[graph.Float32].GELU = avx512RowGELUFloat32
+	s.Passes[graph.Float64].GELU = avx512RowGELUFloat64
+	s.Passes[graph.Float32].GELUAndSlope = avx512RowGELUAndSlopeFloat32
+	s.Passes[graph.Float64].GELUAndSlope = avx512RowGELUAndSlopeFloat64
+	s.Passes[graph.Float32].BackReLU = avx512RowBackReLUFloat32
+	s.Passes[graph.Float64].BackReLU = avx512RowBackReLUFloat64
+	s.Passes[graph.Float32].BackGELU = avx512RowBackGELUFloat32
+	s.Passes[graph.Float64].BackGELU = avx512RowBackGELUFloat64
 	s.CopyRows = avx512CopyRows
 	s.FillRows[4] = avx512FillRows4
 	s.Transpose[4] = avx512Transpose4
@@ -410,6 +422,18 @@ func avx512RowNormTotalsFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Poi
 func avx512RowNormTotalsFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
 func avx512RowNormBackFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
 func avx512RowNormBackFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowBiasFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowBiasFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowReLUFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowReLUFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowGELUFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowGELUFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowGELUAndSlopeFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowGELUAndSlopeFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowBackReLUFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowBackReLUFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowBackGELUFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512RowBackGELUFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
 func avx512CopyRows(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx512FillRows4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx512Transpose4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)

@@ -12,7 +12,7 @@ type Notes [4][MostRows]float64
 // for each column. It touches only those that its formula names, and z may be a.
 type Pass func(z, a, b, u, v, w, notes unsafe.Pointer, step, rows, bytes int)
 
-// Passes is the steps of softmax, the norms and attention. A row's notes are n0 to n3, and k is the first element of u.
+// Passes is the steps of softmax, the norms, attention and Linear. A row's notes are n0 to n3, and k is the first element of u.
 type Passes struct {
 	// Here n0 is the greatest element, and counts as 0 if it is infinite.
 	Exp      Pass // z = exp(k·(a - n0)); n1 = Σz
@@ -25,4 +25,8 @@ type Passes struct {
 	Norm       Pass // z = x·u + v
 	NormTotals Pass // n2 = Σb·u; n3 = Σb·u·x
 	NormBack   Pass // z = (b·u - n2 - x·n3)·n1; v += b·x; w += b
+
+	Bias, ReLU, GELU   Pass // z = f(z + v)
+	GELUAndSlope       Pass // likewise, and b = f′(z + v)
+	BackReLU, BackGELU Pass // z = z·f′, given in b the result of ReLU or the slope of GELU
 }

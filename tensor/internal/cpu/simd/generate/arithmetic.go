@@ -54,7 +54,7 @@ func arithmetic(t *target) {
 	t.function("Abs", vec.abs)
 	t.function("Sqrt", vec.sqrt)
 	t.function("Sign", func(x vec) vec { return x.abs().gt(0).choose(x.b.vec(1).signed(x), x) })
-	t.function("ReLU", func(x vec) vec { return x.le(0).choose(0, x) })
+	t.function("ReLU", relu)
 	for i, name := range []string{"Round", "Floor", "Ceil", "Trunc"} {
 		t.function(name, func(x vec) vec { return x.round(nearest + operand.U8(i)) })
 	}
@@ -65,6 +65,8 @@ func arithmetic(t *target) {
 	t.partial("Mod", ofTwo(func(x, y vec) vec { return floorQuotient(x, y).fnma(y, x).abs().signed(y) }))
 	logic(t)
 }
+
+func relu(x vec) vec { return x.le(0).choose(0, x) }
 
 // minimum is Go's min. The instruction prefers one operand if they are zeros or one is NaN, so it is asked both ways
 // round: or-ing the answers keeps a NaN, and a minus sign.

@@ -10,10 +10,7 @@ func errorFunctions(t *target) {
 		y := gaussianTail(x.abs(), 1)
 		return x.lt(0).choose(y.from(2), y)
 	})
-	t.function("NormCDF", func(x vec) vec {
-		y := gaussianTail(x.abs(), 0.5)
-		return x.gt(0).choose(y.from(1), y)
-	})
+	t.function("NormCDF", normCDF)
 	t.function("Erf", func(x vec) vec {
 		a := x.abs()
 		far := gaussianTail(a.atMost(6), 1).from(1)
@@ -23,6 +20,11 @@ func errorFunctions(t *target) {
 		w := positiveLog(x.fnma(x, 1)).neg()
 		return w.sub(erfinvCurve.high).approximate(erfinvCurve).mul(x).only(x.abs().lt(0.999))
 	}))
+}
+
+func normCDF(x vec) vec {
+	y := gaussianTail(x.abs(), 0.5)
+	return x.gt(0).choose(y.from(1), y)
 }
 
 var twoOverRootPi = over(exactly(2), root(pi))

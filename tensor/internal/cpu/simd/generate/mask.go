@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+	"github.com/mmcloughlin/avo/x86"
 )
 
 // mask is a truth for each lane of a vec. AVX-512 has registers for them; in AVX2 a true lane has every bit set.
@@ -77,7 +78,13 @@ func (m mask) choose(yes, no any) vec {
 	x, y := b.vec(yes), b.vec(no)
 	return b.each(func(i int, z reg.VecVirtual) {
 		if b.wide() {
-			by(b, b.VBLENDMPS, b.VBLENDMPD)(x.at(i), y.at(i), m.r[i], z)
+			// avo takes any masked instruction to read z, which would then need a register from the function's start.
+			blend, err := by(b, x86.VBLENDMPS, x86.VBLENDMPD)(x.at(i), y.at(i), m.r[i], z)
+			if err != nil {
+				panic(err)
+			}
+			blend.Inputs = blend.Operands[:3]
+			b.Instruction(blend)
 		} else {
 			by(b, b.VBLENDVPS, b.VBLENDVPD)(m.r[i], x.at(i), y.at(i), z)
 		}

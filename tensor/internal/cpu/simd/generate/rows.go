@@ -62,6 +62,29 @@ func rowPasses(t *target) {
 	})
 }
 
+// finishes defines the passes that follow a layer's product.
+func finishes(t *target) {
+	finish := func(name string, f func(r *row, z vec) vec) {
+		t.pass(name, 0, func(r *row) func() []vec {
+			return func() []vec { return r.out("z", f(r, r.in("z"))) }
+		})
+	}
+	finish("Bias", func(r *row, z vec) vec { return z.add(r.in("v")) })
+	finish("ReLU", func(r *row, z vec) vec { return relu(z.add(r.in("v"))) })
+	finish("GELU", func(r *row, z vec) vec {
+		x := z.add(r.in("v"))
+		return x.mul(normCDF(x))
+	})
+	finish("GELUAndSlope", func(r *row, z vec) vec {
+		x := z.add(r.in("v"))
+		below := normCDF(x)
+		r.out("b", exp(x.mul(x).mul(-0.5)).mul(x).fma(1/(math.Sqrt2*math.SqrtPi), below))
+		return x.mul(below)
+	})
+	finish("BackReLU", func(r *row, z vec) vec { return r.in("b").le(0).choose(0, z) })
+	finish("BackGELU", func(r *row, z vec) vec { return z.mul(r.in("b")) })
+}
+
 // finite returns x, or 0 for an infinity: subtracting that from itself would give NaN.
 func finite(x vec) vec { return x.abs().eq(math.Inf(1)).choose(0, x) }
 
@@ -125,7 +148,11 @@ func (t *target) pass(name string, totals int, start func(*row) func() []vec) {
 					sums[i] = b.vec(0).copy()
 				}
 				b.XORQ(r.index, r.index)
-				b.whileFits(r.index, 4*line, b.argument("bytes"), func() { r.lines(4, together, work, sums) })
+				if totals > 0 { // in the same order for every width
+					b.whileFits(r.index, 4*line, b.argument("bytes"), func() { r.lines(4, together, work, sums) })
+				} else if n := together / perLine; n > 1 {
+					b.whileFits(r.index, n*line, b.argument("bytes"), func() { r.lines(n, together, work, sums) })
+				}
 				b.whileFits(r.index, line, b.argument("bytes"), func() { r.lines(1, min(together, perLine), work, sums) })
 				b.ifLess(r.index, b.argument("bytes"), func() { r.end(work, sums) })
 				for i, sum := range sums {
@@ -138,7 +165,7 @@ func (t *target) pass(name string, totals int, start func(*row) func() []vec) {
 			})
 		}
 		for ; together > 1; together /= 2 {
-			if _, err := t.compile(k, d.size, function); err == nil {
+			if f, err := t.compile(k, d.size, function); err == nil && (totals > 0 || len(f.Nodes) <= 2*longestLoop) {
 				break
 			}
 		}
