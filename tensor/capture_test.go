@@ -182,9 +182,9 @@ func TestOthersMayWorkDuringACapture(t *testing.T) {
 
 func TestManyShapesShareTheirMemory(t *testing.T) {
 	ondevice.GPUs(t, func(t *testing.T) {
+		const unit = 1024
 		d := tensor.DefaultDevice()
-		device, _ := d.Driver()
-		unit, before := device.Properties().TotalMemory/1024/4/64, d.Memory().Live // so that each run needs more than is let pass
+		before := d.Memory().Live
 		step := tensor.Capture(func(in ...*T) []*T { return []*T{in[0].Add(1).Eval().Slice(0, 0, 1).Neg()} })
 		for n := 64; n < 76; n++ {
 			for range 4 {

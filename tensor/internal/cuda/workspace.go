@@ -83,11 +83,12 @@ func (w *Workspace) take(bytes int, free func(*graph.Buffer) bool) (*graph.Buffe
 // Shrink keeps only one replay's buffers, if replays of many shapes have made the workspace over twice what any needs. It
 // reports whether it did. The other replays hold theirs until they are dropped.
 func (w *Workspace) Shrink(to *Replay) bool {
+	const trifle = 256 << 10
 	total := 0
 	for _, buffer := range w.buffers {
 		total += buffer.Bytes
 	}
-	if total <= 2*w.most+w.backend.total/1024 {
+	if total <= 2*w.most+trifle {
 		return false
 	}
 	kept := map[*graph.Buffer]bool{}

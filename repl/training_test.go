@@ -1,0 +1,42 @@
+package repl_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/weft/weft/internal/home"
+	"github.com/weft/weft/internal/need"
+	"github.com/weft/weft/tensor"
+)
+
+// Each input runs on a goroutine of its own, and the step, its schedule and its variables are interpreted.
+func TestACapturedStepAtThePrompt(t *testing.T) {
+	need.Tool(t, tensor.Sim.Open())
+	folder, err := home.Dir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd := weft(t, append(os.Environ(), "WEFT_DEVICE=sim", "WEFT_HOME="+folder)...)
+	cmd.Stdin = strings.NewReader(`w := tensor.Zeros(1).RequireGrad()
+		opt := nn.NewSGD([]*tensor.Tensor{w}, 1)
+		opt.Schedule = func(step int) float64 { return float64(step) }
+		scale, flip := 1.0, false
+		trainer := nn.NewTrainer(opt, func(x, y *tensor.Tensor) *tensor.Tensor {
+			if tensor.Watch(&flip); flip {
+				x = x.Neg()
+			}
+			return w.Mul(x).Mul(tensor.Varying(func() float64 { return scale })).Sum()
+		})
+		one := tensor.Ones(1)
+		for range 5 { trainer.Step(one, one) }
+		opt.Rate, scale = 2, 10
+		_ = trainer.Step(one, one)
+		fmt.Println(w.Item(), trainer.Replays())
+		flip = true
+		_ = trainer.Step(one, one)
+		fmt.Println(w.Item(), trainer.Replays())`)
+	if out, err := cmd.CombinedOutput(); err != nil || string(out) != "-110 3\n10 3\n" {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
