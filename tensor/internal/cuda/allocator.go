@@ -40,6 +40,9 @@ type allocator struct {
 
 	collectAt, collectFor int // the lent bytes, and the number of loans, that call for the next collection
 	sweepFor              int // the number of loans that calls for the next sweep
+	// growFor is how much longer the driver's Alloc may take before a collection is the cheaper way to memory. Each
+	// collection then finds a larger cache to fill, so they grow rarer.
+	growFor time.Duration
 }
 
 type block struct {
@@ -69,7 +72,7 @@ func newAllocator(device driver.Device) *allocator {
 	if p.Simulated {
 		a.slack = min(a.slack, 64<<20) // its memory is the host's, several times over
 	}
-	a.collectAt, a.collectFor = a.slack, manyLoans
+	a.collectAt, a.collectFor, a.growFor = a.slack, manyLoans, fillTime
 	return a
 }
 
@@ -150,7 +153,7 @@ func (a *allocator) take(bytes int) (b block, err error) {
 	if len(a.cache[size]) == 0 && len(a.lent) >= a.sweepFor {
 		err = a.sweep()
 	}
-	if err == nil && len(a.cache[size]) == 0 && (a.stats.Live+size > a.collectAt || len(a.lent) > a.collectFor) {
+	if err == nil && len(a.cache[size]) == 0 && (a.stats.Live+size > a.collectAt || len(a.lent) > a.collectFor || a.growFor < 0 && !a.exact) {
 		err = a.collect()
 	}
 	if err == nil && len(a.cache[size]) == 0 {
@@ -192,7 +195,9 @@ func (a *allocator) held() int { return a.stats.Live + a.stats.Cached }
 // grow asks the driver for size bytes or, if the card is that full, for just those needed.
 func (a *allocator) grow(size, needed int) (block, error) {
 	a.stats.Misses++
+	start := time.Now()
 	ptr, err := a.device.Alloc(size)
+	a.growFor -= time.Since(start)
 	if errors.Is(err, driver.ErrOutOfMemory) {
 		if err = a.trim(); err == nil {
 			ptr, err = a.device.Alloc(size)
@@ -250,6 +255,7 @@ func (a *allocator) collect() error {
 	}
 	err := a.sweep()
 	a.collectAt, a.collectFor = a.allowance(), len(a.lent)+max(manyLoans, len(a.lent)/2)
+	a.growFor = 2 * time.Since(start)
 	return err
 }
 

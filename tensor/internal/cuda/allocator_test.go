@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weft/weft/gpu/driver"
 	"github.com/weft/weft/tensor/internal/graph"
@@ -123,5 +124,24 @@ func TestALoopWithPhasesStopsCallingTheDriver(t *testing.T) {
 	}
 	if a.stats.Misses > settled+4 {
 		t.Errorf("%d misses after 8 rounds, and %d after 12", settled, a.stats.Misses)
+	}
+}
+
+// slowLedger's Alloc takes about as long as a card's.
+type slowLedger struct{ *ledger }
+
+func (l slowLedger) Alloc(bytes int) (driver.Ptr, error) {
+	time.Sleep(100 * time.Microsecond)
+	return l.ledger.Alloc(bytes)
+}
+
+func TestSmallGarbageIsCollectedBeforeItFillsTheSlack(t *testing.T) {
+	a := newAllocator(slowLedger{newLedger(80 * gibibyte)})
+	const loans = 5000
+	for range loans {
+		alloc(t, a, 1<<18)
+	}
+	if a.stats.Misses > loans/2 {
+		t.Errorf("%d of %d allocations went to the driver", a.stats.Misses, loans)
 	}
 }
