@@ -83,6 +83,17 @@ func TestTheBumpSuitsATinyPriceAndANearExpiry(t *testing.T) {
 	})
 }
 
+func TestABumpTooSmallForFloat32IsTakenInFloat64(t *testing.T) {
+	want := references(t, "with_quantlib")("down and out call, nearer")
+	withoutSim(t, func(t *testing.T) {
+		payoff := finance.KnockOut(finance.European(finance.Call, 105), finance.Barrier{Down: 99.9, Continuous: true})
+		gamma := market(1, 200_000).Sensitivity(payoff, "spot", "spot")
+		if within(t, "gamma", gamma, want[2], 0.15); !strings.HasSuffix(gamma.Method, "in float64") {
+			t.Error(gamma.Method)
+		}
+	})
+}
+
 func TestHeston(t *testing.T) {
 	want := references(t, "with_quantlib")("heston")
 	withoutSim(t, func(t *testing.T) {

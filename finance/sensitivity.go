@@ -144,9 +144,10 @@ func (d derivative) reach(name string) float64 {
 // taken off is small beside the standard error, so what remains is smaller still.
 func (d derivative) byDifferences() Estimate {
 	const attempts = 8
+	asked := d.dtype
 	scale := 0.04 * min(math.Pow(float64(d.Paths)/1e5, -0.2), 1) // more paths can see a smaller bias
 	estimate := func(m *moments) Estimate { return m.estimate(nil) }
-	for range attempts {
+	for attempt := range attempts {
 		var narrow, wide []float64
 		for _, name := range d.differenced {
 			// A power of two is added to a parameter without rounding.
@@ -165,9 +166,15 @@ func (d derivative) byDifferences() Estimate {
 			if e.Method = fmt.Sprintf("differences on the same draws, bump %.3g", narrow[0]); len(d.autodiff) > 0 {
 				e.Method = "autodiff, then " + e.Method
 			}
+			if d.dtype != asked {
+				e.Method += ", in float64"
+			}
 			return d.finite(e)
 		}
-		if shrink := math.Sqrt(allowed / bias); shrink > 0.125 {
+		if attempt == 1 && d.dtype == tensor.Float32 {
+			// What looks like bias may now be rounding, which a smaller bump makes worse, until it changes nothing at all.
+			d.dtype, d.maker = tensor.Float64, d.maker.Of(tensor.Float64)
+		} else if shrink := math.Sqrt(allowed / bias); shrink > 0.125 {
 			scale *= min(shrink, 0.5)
 		} else { // or NaN: the bump took a parameter out of its range
 			scale /= 8

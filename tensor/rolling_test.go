@@ -51,18 +51,19 @@ func TestRollingMatchesEachWindowAlone(t *testing.T) {
 				x[j] = float64(float32(100 + random.NormFloat64()))
 				switch gap := j % 1400; {
 				case i%3 == 0:
-				case random.IntN(20) == 0, gap > 40 && gap < 380:
+				case random.IntN(2*window+5) == 0, gap > 40 && gap < 380:
 					x[j] = []float64{math.NaN(), math.Inf(1), math.Inf(-1)}[j%3]
 				case random.IntN(500) == 0:
 					x[j] = 0x1p60
 				}
 			}
-			least, correction := []int{window, 0, window / 2}[i%3], i%2
-			sums, stds := eachWindow(x, length, window, least, correction)
-			for d, tolerance := range map[tensor.DType]float64{tensor.Float32: 1e-7, tensor.Float64: 1e-11} {
-				series := tensor.Of(d).New(x, rows, length)
-				near(t, fmt.Sprint("sum ", c, d), series.RollingSum(window, least), tolerance, sums...)
-				near(t, fmt.Sprint("std ", c, d), series.RollingStd(window, least, correction), tolerance, stds...)
+			for _, least := range []int{window, window / 2 * (i % 2)} {
+				sums, stds := eachWindow(x, length, window, least, i%2)
+				for d, tolerance := range map[tensor.DType]float64{tensor.Float32: 1e-7, tensor.Float64: 1e-11} {
+					series := tensor.Of(d).New(x, rows, length)
+					near(t, fmt.Sprint("sum ", c, least, d), series.RollingSum(window, least), tolerance, sums...)
+					near(t, fmt.Sprint("std ", c, least, d), series.RollingStd(window, least, i%2), tolerance, stds...)
+				}
 			}
 		}
 	})

@@ -97,6 +97,7 @@ def main() -> None:
         "up and out call": barrier(ql.Barrier.UpOut, 135, ql.Option.Call),
         "down and in put": barrier(ql.Barrier.DownIn, 85, ql.Option.Put),
         "down and out call, near": barrier(ql.Barrier.DownOut, 99, ql.Option.Call),
+        "down and out call, nearer": barrier(ql.Barrier.DownOut, 99.9, ql.Option.Call),
         "geometric asian": bumped(geometric),
         "asian, and its error": arithmetic(),
         "heston": bumped(heston, math.sqrt(0.04)),

@@ -37,15 +37,17 @@ struct Windows {
   int owned, older;  // how many of each the row has, and a window can hold
   int reach, least;
   int correction;  // a negative one asks for the sum
+  bool only_full;
 
   __device__ double share_of(double n) const { return 1 / (n * (n - correction)); }
 
-  // whole is the usual case, in which nothing is missing and so nothing need be tested or counted. One anchor serves
-  // all the windows, since it is in the core. It returns false if this proves not to be that case.
+  // whole tests and counts nothing, and one anchor serves all the windows, since it is in the core. A window that lacks
+  // an element gets NaN. That is right if only full windows are wanted; if not, it returns false.
   template <bool Sum>
   __device__ bool whole(Moments m, T (&result)[kChunk]) const {
     int count = m.count + reach;
-    if (reach < kChunk || owned < kChunk || older < reach - 1 || count < least || count <= correction) return false;
+    if (reach < kChunk || (!only_full && older < reach - 1)) return false;
+    int first_full = count < least || count <= correction ? kChunk : reach - 1 - older;
     if (m.count == 0) m.anchor = own[0];
     m.add_present(own[0]);
 #pragma unroll 4
@@ -61,12 +63,13 @@ struct Windows {
     for (int k = 0; k < kChunk; k++) {
       if (k > 0) right.add_present(own[k]);
       double sum = left[k].sum + right.sum, squares = left[k].squares + right.squares;
-      result[k] = Sum ? T(fma(n, m.anchor, sum)) : deviation(fma(n, squares, -sum * sum), share);
+      T value = Sum ? T(fma(n, m.anchor, sum)) : deviation(fma(n, squares, -sum * sum), share);
+      result[k] = k >= first_full && isfinite(sum) ? value : T(nanf(""));
     }
-    return isfinite(m.sum + right.sum);
+    return only_full || isfinite(m.sum + right.sum);
   }
 
-  // any takes missing elements, the ends of rows, and windows that are too short to have a core.
+  // any takes windows that lack elements, and windows that are too short to have a core.
   __device__ void any(Moments core, T (&result)[kChunk]) const {
     int shared = max(min(reach - kChunk, older), 0);
     for (int j = 1; j <= shared; j++) core.add(before[-j]);
@@ -117,9 +120,9 @@ extern "C" __global__ void __launch_bounds__(kThreads, sizeof(T) == 4 ? 4 : 2)
   __syncthreads();
 
   T result[kChunk];
-  Windows windows = {close_by + place, far_off + place, owned, older, reach, int(least), int(correction)};
-  bool done = correction < 0 ? windows.whole<true>(middle, result) : windows.whole<false>(middle, result);
-  if (owned && !done) windows.any(middle, result);
+  Windows windows = {close_by + place, far_off + place, owned, older, reach, int(least), int(correction), least >= window};
+  if (owned && !(correction < 0 ? windows.whole<true>(middle, result) : windows.whole<false>(middle, result)))
+    windows.any(middle, result);
 
   // The results leave through shared memory too, so that a warp writes neighbours.
   __syncthreads();
