@@ -34,7 +34,7 @@ var soakInputs = []string{
 }
 
 func TestSoakManyInputs(t *testing.T) {
-	rounds := need.Soak(500, 10_000) / len(soakInputs)
+	rounds := need.Soak(2000, 10_000) / len(soakInputs)
 	var script strings.Builder
 	script.WriteString("total, start := 0, time.Now()\nnet := nn.MLP(256, 1)\nopt := nn.NewSGD(net.Parameters(), 0.1)\n")
 	for round := 1; round <= rounds; round++ {
@@ -58,8 +58,8 @@ func TestSoakManyInputs(t *testing.T) {
 			t.Fatalf("after %d rounds: %s", done, line)
 		}
 	}
-	// The session keeps what it compiled, but must drop the values: the tensors alone would be 50 KiB an input.
-	const mostPerInput = 16 << 10
+	// The session keeps each input's text and types, but must drop its code and values: the tensors alone would be 50 KiB an input.
+	const mostPerInput = 8 << 10
 	if perInput := (heap[4] - heap[1]) / (rounds * len(soakInputs) * 3 / 5); perInput > mostPerInput || goroutines[4] > goroutines[1] {
 		t.Errorf("each input keeps %d bytes, and the goroutines were %v", perInput, goroutines)
 	}

@@ -172,6 +172,7 @@ func (st *statements) run(ctx context.Context, s *Session, handler Handler) erro
 	}
 	s.machine.Func(st.piece, "init")
 	call := s.machine.Func(st.piece, vm.Body)
+	s.machine.Drop(st.piece)
 	var finished atomic.Bool
 	keep := func(args ...any) {
 		if i := args[0].(int); i < 0 {

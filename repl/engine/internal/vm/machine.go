@@ -203,6 +203,14 @@ func (m *Machine) Func(p Piece, name string) func(args ...any) {
 	return func(args ...any) { callFunction(m.interp, m.current().root, f, args, nil) }
 }
 
+// Drop lets go of a piece that declares nothing for later pieces. An SSA program would keep all its code for ever.
+func (m *Machine) Drop(p Piece) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.forwards, m.prog.Package(p.Package).Func(Body))
+	delete(*private[map[*types.Package]*ssa.Package](m.prog, "packages"), p.Package)
+}
+
 // forget drops the Machine's hold on a compiled function. Code that calls it still can.
 func (m *Machine) forget(fn *ssa.Function) {
 	delete(m.funcs, fn)
