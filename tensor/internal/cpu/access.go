@@ -16,9 +16,10 @@ func (m *machine) locate(l *graph.Layout, position int) (offset, row, column int
 			position, at = position/m.Sizes[axis], position%m.Sizes[axis]
 		}
 		offset += at * l.Strides[axis]
-		if axis == m.Rank-1 {
+		switch axis {
+		case m.Rank - 1:
 			column = at
-		} else if axis == m.Rank-2 {
+		case m.Rank - 2:
 			row = at
 		}
 	}

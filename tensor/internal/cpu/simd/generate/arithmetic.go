@@ -95,7 +95,8 @@ func floorQuotient(x, y vec) vec {
 
 // sortKey returns integers that are in the floats' order, with the zeros equal and NaN last.
 func sortKey(l *turn, d dtype) vec {
-	x, infinity := vec{}, bits(0x7ff<<52)
+	var x vec
+	infinity := bits(0x7ff << 52)
 	if d == f32 {
 		x, infinity = l.widen(l.VPMOVSXDQ, l.element("a", 4), 4), 0xff<<23
 	} else {

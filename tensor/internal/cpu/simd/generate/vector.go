@@ -127,19 +127,19 @@ func (x vec) fnma(y, c any) vec { return x.fused(by(x.b, x.b.VFNMADD231PS, x.b.V
 
 func (x vec) fused(do instruction, y, c any) vec { return x.b.vec(c).copy().update(do, x, y) }
 
-// update applies an instruction whose result replaces one of its operands, z.
-func (z vec) update(do instruction, x, y any) vec {
-	first, second := z.b.vec(x), z.b.vec(y)
-	for i, r := range z.r {
+// update applies an instruction whose result replaces one of its operands, x.
+func (x vec) update(do instruction, p, q any) vec {
+	first, second := x.b.vec(p), x.b.vec(q)
+	for i, r := range x.r {
 		do(second.at(i), first.at(i), r)
 	}
-	return z
+	return x
 }
 
-// set moves x into z's registers, for a value that is carried round a loop.
-func (z vec) set(x vec) {
-	for i, r := range z.r {
-		z.b.VMOVAPS(x.at(i), r)
+// set moves y into x's registers, for a value that is carried round a loop.
+func (x vec) set(y vec) {
+	for i, r := range x.r {
+		x.b.VMOVAPS(y.at(i), r)
 	}
 }
 
