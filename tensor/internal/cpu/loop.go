@@ -1,49 +1,80 @@
 package cpu
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/weft/weft/tensor/internal/cpu/simd"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
-// runLoop takes a block through every step of a loop. Its state stays in cache throughout.
-func (m *machine) runLoop(at span) {
-	m.carried = slices.Grow(m.carried[:0], len(m.Carries))[:len(m.Carries)]
-	n := roundUp(at.length, simd.Granule)
-	// advance sets the states in two moves, since one may take another's old value.
-	advance := func(from func(graph.Carry) int) {
-		for i, c := range m.Carries {
-			class := m.Code[c.State].DType.Class()
-			change(unsafe.Pointer(&m.carried[i]), class, m.steps[from(c)].value, class, n)
-		}
-		for i, c := range m.Carries {
-			class := m.Code[c.State].DType.Class()
-			change(m.steps[c.State].value, class, unsafe.Pointer(&m.carried[i]), class, n)
-		}
+// prepareLoop notes which steps are done at every turn of a loop, and which values are used outside its body.
+func (m *machine) prepareLoop() {
+	for i, inLoop := range m.InLoop() {
+		m.steps[i].inLoop = inLoop
+	}
+	for _, c := range m.Carries {
+		m.steps[c.State].lastUse, m.steps[c.Next].lastUse = len(m.steps), len(m.steps)
 	}
 	for i := range m.steps {
-		if s := &m.steps[i]; !m.inLoop[i] && !s.uniform && s.Action != graph.Store {
+		s := &m.steps[i]
+		if !s.inLoop {
+			s.lastUse = len(m.steps) // the next turn needs it again
+		}
+		s.alike = s.uniform || s.Action == graph.Counter || s.inLoop && s.Action != graph.State
+		for _, a := range s.args[:len(s.Args)] {
+			s.alike = s.alike && a.alike
+		}
+		for _, a := range s.args[:len(s.Args)] {
+			a.spread = a.spread || !s.alike
+		}
+	}
+	for _, c := range m.Carries {
+		m.steps[c.Next].spread = true
+	}
+}
+
+// runLoop takes a block through every turn of a loop. Its state stays in cache throughout.
+func (m *machine) runLoop(at span) {
+	n := at.length
+	for i := range m.steps {
+		if s := &m.steps[i]; !s.inLoop && !s.uniform && s.Action != graph.Store {
 			m.execute(s, at)
 		}
 	}
-	advance(func(c graph.Carry) int { return m.Code[c.State].Args[0] })
-	for count := 0; count < m.Steps && (count%256 != 0 || m.stop.Err() == nil); count++ {
+	m.advance(n, func(c graph.Carry) *step { return m.steps[c.State].args[0] })
+	for turn := 0; turn < m.Steps && (turn%256 != 0 || m.stop.Err() == nil); turn++ {
 		for i := range m.steps {
 			switch s := &m.steps[i]; {
-			case s.Action == graph.Counter:
-				s.own[0] = uint64(count)
-				fill(s.value, s.value, 8, n)
-			case m.inLoop[i] && s.Action != graph.State:
+			case !s.inLoop || s.Action == graph.State:
+			case !s.alike:
 				m.execute(s, at)
+			default:
+				if s.own[0] = uint64(turn); s.Action != graph.Counter {
+					m.execute(s, span{0, 1, 1})
+				}
+				if s.spread {
+					fill(s.value, s.value, s.DType.Class().Size(), roundUp(n, simd.Granule))
+				}
 			}
 		}
-		advance(func(c graph.Carry) int { return c.Next })
+		m.advance(n, func(c graph.Carry) *step { return &m.steps[c.Next] })
 	}
 	for i := range m.steps {
 		if s := &m.steps[i]; s.Action == graph.Store {
 			m.execute(s, at)
 		}
+	}
+}
+
+// advance sets the states. Each has a second register to be written meanwhile, since one may take another's old value.
+func (m *machine) advance(n int, from func(graph.Carry) *step) {
+	for _, c := range m.Carries {
+		s := &m.steps[c.State]
+		bytes := roundUp(n*s.DType.Class().Size(), line)
+		copy(Slice[byte](unsafe.Pointer(s.other), bytes), Slice[byte](from(c).value, bytes))
+	}
+	for _, c := range m.Carries {
+		s := &m.steps[c.State]
+		s.own, s.other, s.value = s.other, s.own, unsafe.Pointer(s.other)
 	}
 }

@@ -37,6 +37,12 @@ type step struct {
 	storedBy *step // a store that it can compute straight into
 	ahead    fetch
 
+	// In a kernel that has a loop:
+	inLoop bool
+	alike  bool      // at each turn it is the same everywhere, so only one element is computed
+	spread bool      // that element is then repeated, for a step that is not alike
+	other  *register // of a state
+
 	// For a load or a store:
 	size     int
 	narrow   bool           // than its class
@@ -49,8 +55,6 @@ type step struct {
 type machine struct {
 	*graph.Kernel
 	steps      []step
-	inLoop     []bool     // nil unless the kernel has a loop
-	carried    []register // each state, between steps
 	stop       context.Context
 	spare      *register   // for conversions and folds
 	pool, free []*register // every register that this machine has, kept for its next kernel; and those now dead
@@ -172,8 +176,8 @@ func (m *machine) prepare() {
 	for _, f := range m.Folds {
 		m.steps[f.Value].lastUse = n
 	}
-	if m.inLoop = nil; len(m.Carries) > 0 {
-		m.inLoop = m.InLoop()
+	if len(m.Carries) > 0 {
+		m.prepareLoop()
 	}
 	m.allot()
 	m.planPrefetches()
@@ -186,14 +190,16 @@ func (m *machine) allot() {
 		s := &m.steps[i]
 		switch {
 		case s.Action == graph.Store:
-		case len(m.free) > 0 && !s.uniform:
+		case s.Action == graph.State:
+			s.own, s.other = m.fresh(), m.fresh()
+		case len(m.free) > 0 && !s.uniform && (s.inLoop || len(m.Carries) == 0):
 			s.own, m.free = last(m.free), m.free[:len(m.free)-1]
 		default:
 			s.own = m.fresh()
 		}
 		s.value = unsafe.Pointer(s.own)
 		for _, a := range s.args[:len(s.Args)] {
-			if a.lastUse == i && !a.uniform && m.inLoop == nil { // a loop runs out of the code's order, so nothing in it dies
+			if a.lastUse == i && !a.uniform {
 				m.free, a.lastUse = append(m.free, a.own), 0
 			}
 		}
@@ -208,7 +214,7 @@ func (m *machine) allot() {
 
 // run computes a block.
 func (m *machine) run(at span) {
-	if m.inLoop != nil {
+	if len(m.Carries) > 0 {
 		m.runLoop(at)
 		return
 	}

@@ -19,7 +19,7 @@ type fetch struct {
 const mostFetched = 64 * line
 
 func (m *machine) planPrefetches() {
-	if Vectors.Prefetch == nil || m.inLoop != nil || m.Mode == graph.MapTiles || graph.Count(m.Sizes) < 8*taskSize {
+	if Vectors.Prefetch == nil || len(m.Carries) > 0 || m.Mode == graph.MapTiles || graph.Count(m.Sizes) < 8*taskSize {
 		return
 	}
 	var ops, ports []*step
