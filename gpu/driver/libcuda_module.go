@@ -82,13 +82,9 @@ func (f *function) launch(call dynlib.Func, l Launch) error {
 	return err
 }
 
-// send counts on the thread having the context already. If it has not, the driver refuses before it queues anything.
 func (c *card) send(call dynlib.Func, frame *launchFrame) error {
 	if frame.early {
 		call = c.launchConfigured
-	}
-	if call.Call(frame.args[:]...) == 0 {
-		return nil
 	}
 	return c.inContext(call, frame.args[:]...)
 }
