@@ -54,6 +54,7 @@ func (d *Device) Label() evidence.Label { return d.label }
 
 // Alloc returns memory that counts as never written.
 func (d *Device) Alloc(bytes int) (driver.Ptr, error) {
+	evidence.Note(d.label) // an address, or a refusal, is a simulated result too
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	b, err := d.space.Alloc(bytes)
