@@ -85,7 +85,8 @@ func (d *drawing) key(x, top, height float64, scale span) {
 		ramp.values = append(ramp.values, scale.at(1-float64(i)/float64(ramp.rows-1)))
 	}
 	d.image(ramp, x, top, 12, height, scale, heat)
-	for _, t := range newAxis(scale, false, 0, max(4, int(height/60))).ticks {
+	ticks := max(2, min(4, int(height/20)), int(height/60)) // a map of few rows has room for few
+	for _, t := range newAxis(scale, false, 0, ticks).ticks {
 		d.text(x+17, top+(1-t.at)*height, "start", t.label)
 	}
 }
