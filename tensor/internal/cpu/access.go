@@ -34,7 +34,29 @@ func (m *machine) connect(s *step) {
 	}
 	if s.end = uintptr(base(l.Buffer)) + uintptr(cap(l.Buffer.Host)); l.IsRowMajor(m.Sizes) {
 		s.origin = unsafe.Add(base(l.Buffer), l.Offset*s.size)
+	} else if s.Action == graph.Load && m.Rank > 2 && graph.Count(m.Sizes[m.Rank-2:]) < 32 && graph.Count(m.Sizes) > 4*block {
+		s.cell = m.cellOf(l)
 	}
+}
+
+// cellOf returns the offsets of the elements of the last few axes. It serves where the last two are too short to be
+// worth a call each, as in pooling.
+func (m *machine) cellOf(l *graph.Layout) []int {
+	cell := append(Slice[int](unsafe.Pointer(m.fresh()), block)[:0], 0)
+	for axis := m.Rank - 1; axis >= 0; axis-- {
+		size, inner := m.Sizes[axis], len(cell)
+		n := min(size, block/inner)
+		for size%n != 0 { // as much of the axis as fits and divides it
+			n--
+		}
+		for i := inner; i < n*inner; i++ {
+			cell = append(cell, cell[i-inner]+l.Strides[axis])
+		}
+		if n < size {
+			break
+		}
+	}
+	return cell
 }
 
 // inPlace returns where a block of a step's port lies, or nil if its elements are not side by side.
@@ -111,6 +133,16 @@ func (m *machine) load(s *step, at span) {
 		s.value = unsafe.Pointer(s.own)
 	}
 	l := &m.Layouts[s.Ref]
+	if s.cell != nil && at.rows == 1 {
+		for done, run := 0, 0; done < n; done += run {
+			inside := (at.start + done) % len(s.cell)
+			offset, _, _ := m.locate(l, at.start+done-inside)
+			run = min(len(s.cell)-inside, n-done)
+			lookUp(unsafe.Add(m.landing(s), done*size), unsafe.Add(base(l.Buffer), offset*size), s.cell[inside:][:run], size)
+		}
+		m.landed(s, n)
+		return
+	}
 	m.rectangles(l, at, func(done, offset, down, rows, length int) {
 		gather(unsafe.Add(m.landing(s), done*size), length, matrix{unsafe.Add(base(l.Buffer), offset*size), size, down, last(l.Strides)}, rows, length)
 	})

@@ -48,6 +48,7 @@ type step struct {
 	narrow   bool           // than its class
 	origin   unsafe.Pointer // the first element, if they lie in the order of the index space
 	end      uintptr        // of the memory that may be read
+	cell     []int          // see cellOf
 	streamed bool           // it is too large for the cache, so it goes past it
 }
 

@@ -9769,7 +9769,7 @@ l1:
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y4, Y3, Y3
 	VBROADCASTSS constants<>+16(SB), Y4
-	VCMPPS       $0x00, Y4, Y0, Y4
+	VCMPPS       $0x00, Y4, Y2, Y4
 	VBROADCASTSS constants<>+16(SB), Y5
 	VBROADCASTSS constants<>+16(SB), Y6
 	VCMPPS       $0x1e, Y6, Y1, Y6
@@ -9783,23 +9783,26 @@ l1:
 	VCMPPS       $0x11, Y4, Y2, Y2
 	VBROADCASTSS constants<>+8(SB), Y4
 	VBLENDVPS    Y2, Y3, Y4, Y2
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VMOVMSKPS    Y3, R8
+	ORL          R8, CX
 	VBROADCASTSS constants<>+216(SB), Y3
 	VMULPS       Y3, Y1, Y3
+	VROUNDPS     $0x09, Y1, Y4
+	VCMPPS       $0x00, Y1, Y4, Y1
 	VROUNDPS     $0x09, Y3, Y4
 	VCMPPS       $0x00, Y3, Y4, Y3
 	VBROADCASTSS constants<>+72(SB), Y4
 	VXORPS       Y4, Y2, Y4
 	VBLENDVPS    Y3, Y2, Y4, Y3
-	VROUNDPS     $0x09, Y1, Y4
-	VCMPPS       $0x00, Y1, Y4, Y1
-	VBROADCASTSS constants<>+8(SB), Y4
+	VBROADCASTSS constants<>+16(SB), Y4
+	VCMPPS       $0x00, Y4, Y0, Y4
+	VBROADCASTSS constants<>+8(SB), Y5
+	VBLENDVPS    Y4, Y2, Y5, Y4
 	VBLENDVPS    Y1, Y3, Y4, Y1
 	VBROADCASTSS constants<>+16(SB), Y3
 	VPCMPGTD     Y0, Y3, Y0
 	VBLENDVPS    Y0, Y1, Y2, Y0
-	VCMPPS       $0x03, Y0, Y0, Y1
-	VMOVMSKPS    Y1, R8
-	ORL          R8, CX
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $+8, AX
 
@@ -9998,7 +10001,7 @@ l1:
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y4, Y3, Y3
 	VBROADCASTSD constants<>+16(SB), Y4
-	VCMPPD       $0x00, Y4, Y0, Y4
+	VCMPPD       $0x00, Y4, Y2, Y4
 	VBROADCASTSD constants<>+16(SB), Y5
 	VBROADCASTSD constants<>+16(SB), Y6
 	VCMPPD       $0x1e, Y6, Y1, Y6
@@ -10012,23 +10015,26 @@ l1:
 	VCMPPD       $0x11, Y4, Y2, Y2
 	VBROADCASTSD constants<>+8(SB), Y4
 	VBLENDVPD    Y2, Y3, Y4, Y2
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVMSKPS    Y3, R8
+	ORL          R8, CX
 	VBROADCASTSD constants<>+352(SB), Y3
 	VMULPD       Y3, Y1, Y3
+	VROUNDPD     $0x09, Y1, Y4
+	VCMPPD       $0x00, Y1, Y4, Y1
 	VROUNDPD     $0x09, Y3, Y4
 	VCMPPD       $0x00, Y3, Y4, Y3
 	VBROADCASTSD constants<>+80(SB), Y4
 	VXORPS       Y4, Y2, Y4
 	VBLENDVPD    Y3, Y2, Y4, Y3
-	VROUNDPD     $0x09, Y1, Y4
-	VCMPPD       $0x00, Y1, Y4, Y1
-	VBROADCASTSD constants<>+8(SB), Y4
+	VBROADCASTSD constants<>+16(SB), Y4
+	VCMPPD       $0x00, Y4, Y0, Y4
+	VBROADCASTSD constants<>+8(SB), Y5
+	VBLENDVPD    Y4, Y2, Y5, Y4
 	VBLENDVPD    Y1, Y3, Y4, Y1
 	VBROADCASTSD constants<>+16(SB), Y3
 	VPCMPGTQ     Y0, Y3, Y0
 	VBLENDVPD    Y0, Y1, Y2, Y0
-	VCMPPD       $0x03, Y0, Y0, Y1
-	VMOVMSKPS    Y1, R8
-	ORL          R8, CX
 	VMOVUPS      Y0, (DX)(AX*8)
 	ADDQ         $+4, AX
 

@@ -12594,7 +12594,7 @@ l1:
 	VADDPS       Z7, Z3, Z3
 	VSCALEFPS    Z5, Z3, Z3
 	VBROADCASTSS constants<>+8(SB), Z4
-	VCMPPS       $0x00, Z4, Z0, K1
+	VCMPPS       $0x00, Z4, Z2, K1
 	VBROADCASTSS constants<>+8(SB), Z4
 	VBROADCASTSS constants<>+8(SB), Z5
 	VCMPPS       $0x1e, Z5, Z1, K2
@@ -12608,23 +12608,26 @@ l1:
 	VCMPPS       $0x11, Z4, Z2, K1
 	VBROADCASTSS constants<>+16(SB), Z2
 	VBLENDMPS    Z3, Z2, K1, Z2
+	VCMPPS       $0x03, Z2, Z2, K1
+	KMOVW        K1, R8
+	ORL          R8, CX
 	VBROADCASTSS constants<>+224(SB), Z3
 	VMULPS       Z3, Z1, Z3
-	VRNDSCALEPS  $0x09, Z3, Z4
-	VCMPPS       $0x00, Z3, Z4, K1
-	VBROADCASTSS constants<>+72(SB), Z3
-	VXORPS       Z3, Z2, Z3
-	VBLENDMPS    Z2, Z3, K1, Z3
 	VRNDSCALEPS  $0x09, Z1, Z4
 	VCMPPS       $0x00, Z1, Z4, K1
-	VBROADCASTSS constants<>+16(SB), Z1
-	VBLENDMPS    Z3, Z1, K1, Z1
+	VRNDSCALEPS  $0x09, Z3, Z1
+	VCMPPS       $0x00, Z3, Z1, K2
+	VBROADCASTSS constants<>+72(SB), Z1
+	VXORPS       Z1, Z2, Z1
+	VBLENDMPS    Z2, Z1, K2, Z1
+	VBROADCASTSS constants<>+8(SB), Z3
+	VCMPPS       $0x00, Z3, Z0, K2
+	VBROADCASTSS constants<>+16(SB), Z3
+	VBLENDMPS    Z2, Z3, K2, Z3
+	VBLENDMPS    Z1, Z3, K1, Z1
 	VBROADCASTSS constants<>+8(SB), Z3
 	VPCMPGTD     Z0, Z3, K1
 	VBLENDMPS    Z1, Z2, K1, Z0
-	VCMPPS       $0x03, Z0, Z0, K1
-	KMOVW        K1, R8
-	ORL          R8, CX
 	VMOVUPS      Z0, (DX)(AX*4)
 	ADDQ         $+16, AX
 
@@ -12812,7 +12815,7 @@ l1:
 	VADDPD       Z7, Z3, Z3
 	VSCALEFPD    Z5, Z3, Z3
 	VBROADCASTSD constants<>+8(SB), Z4
-	VCMPPD       $0x00, Z4, Z0, K1
+	VCMPPD       $0x00, Z4, Z2, K1
 	VBROADCASTSD constants<>+8(SB), Z4
 	VBROADCASTSD constants<>+8(SB), Z5
 	VCMPPD       $0x1e, Z5, Z1, K2
@@ -12826,23 +12829,26 @@ l1:
 	VCMPPD       $0x11, Z4, Z2, K1
 	VBROADCASTSD constants<>+16(SB), Z2
 	VBLENDMPD    Z3, Z2, K1, Z2
+	VCMPPD       $0x03, Z2, Z2, K1
+	KMOVB        K1, R8
+	ORL          R8, CX
 	VBROADCASTSD constants<>+352(SB), Z3
 	VMULPD       Z3, Z1, Z3
-	VRNDSCALEPD  $0x09, Z3, Z4
-	VCMPPD       $0x00, Z3, Z4, K1
-	VBROADCASTSD constants<>+80(SB), Z3
-	VXORPS       Z3, Z2, Z3
-	VBLENDMPD    Z2, Z3, K1, Z3
 	VRNDSCALEPD  $0x09, Z1, Z4
 	VCMPPD       $0x00, Z1, Z4, K1
-	VBROADCASTSD constants<>+16(SB), Z1
-	VBLENDMPD    Z3, Z1, K1, Z1
+	VRNDSCALEPD  $0x09, Z3, Z1
+	VCMPPD       $0x00, Z3, Z1, K2
+	VBROADCASTSD constants<>+80(SB), Z1
+	VXORPS       Z1, Z2, Z1
+	VBLENDMPD    Z2, Z1, K2, Z1
+	VBROADCASTSD constants<>+8(SB), Z3
+	VCMPPD       $0x00, Z3, Z0, K2
+	VBROADCASTSD constants<>+16(SB), Z3
+	VBLENDMPD    Z2, Z3, K2, Z3
+	VBLENDMPD    Z1, Z3, K1, Z1
 	VBROADCASTSD constants<>+8(SB), Z3
 	VPCMPGTQ     Z0, Z3, K1
 	VBLENDMPD    Z1, Z2, K1, Z0
-	VCMPPD       $0x03, Z0, Z0, K1
-	KMOVB        K1, R8
-	ORL          R8, CX
 	VMOVUPS      Z0, (DX)(AX*8)
 	ADDQ         $+8, AX
 

@@ -52,7 +52,12 @@ func exponentials(t *target) {
 		a := x.abs()
 		return log1p(a.add(a).div(a.from(1))).mul(0.5).signed(x)
 	})
-	t.partial("Pow", ofTwo(pow))
+	for _, d := range floats {
+		t.op("Pow", d, func(l *turn) { // a root of a negative number is NaN too, but needs no second look
+			x, y := l.in("a"), l.in("b")
+			l.out(signedPower(x, y, l.leave(power(x.abs(), y))))
+		})
+	}
 	t.function("Rsqrt", func(x vec) vec { return x.sqrt().under(1) })
 	t.partial("Hypot", ofTwo(func(x, y vec) vec {
 		square := x.fma(x, y.mul(y))
@@ -105,8 +110,8 @@ func exp(x vec) vec {
 // expm1 is for x from -40 to largeExponent.
 func expm1(x vec) vec {
 	n, r := reduce(x)
-	power := twoTo(n)
-	return power.fma(nearZero(r), power.sub(1))
+	scale := twoTo(n)
+	return scale.fma(nearZero(r), scale.sub(1))
 }
 
 // decompose returns the whole e and the f for which a positive x is 2ᵉ(1 + f), with 1 + f between √½ and √2.
@@ -204,13 +209,18 @@ func preciseExp(x pair) vec {
 	return r.high.mul(r.high).fma(r.high.approximate(expCurve), r.low.fma(e.high, e.low)).add(e.high).scaled(n)
 }
 
-func pow(x, y vec) vec {
-	b, size := x.b, x.abs()
-	w := preciseLog(size).scale(y)
+// power is for x ≥ 0. It leaves infinities, and 0 to a power that is not positive.
+func power(x, y vec) vec {
+	b := x.b
+	w := preciseLog(x).scale(y)
 	bounded := w.high.atLeast(b.smallExponent()).atMost(b.largeExponent() + 1)
 	p := preciseExp(pair{bounded, bounded.eq(w.high).choose(w.low, 0)})
-	p = x.eq(0).choose(b.vec(0).only(y.gt(0)), p).only(size.add(y.abs()).lt(math.Inf(1)))
+	return x.eq(0).choose(b.vec(0).only(y.gt(0)), p).only(x.add(y.abs()).lt(math.Inf(1)))
+}
+
+// signedPower returns xʸ, given |x|ʸ.
+func signedPower(x, y, p vec) vec {
 	half := y.mul(0.5)
-	negated := half.round(down).eq(half).choose(p, p.neg()).only(y.round(down).eq(y))
+	negated := y.round(down).eq(y).choose(half.round(down).eq(half).choose(p, p.neg()), p.only(x.eq(0)))
 	return x.negative().choose(negated, p)
 }

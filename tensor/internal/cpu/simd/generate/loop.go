@@ -70,12 +70,14 @@ func (t *target) function(name string, f func(x vec) vec) {
 // partial defines an op whose formula gives NaN for the operands, rare ones, that it leaves to the op's twin in Go.
 func (t *target) partial(name string, f func(*turn) vec) {
 	for _, d := range floats {
-		t.op(name, d, func(l *turn) {
-			y := f(l)
-			y.eitherNaN(y).note(l.found)
-			l.out(y)
-		})
+		t.op(name, d, func(l *turn) { l.out(l.leave(f(l))) })
 	}
+}
+
+// leave makes the loop report any NaN in y, and returns y.
+func (t *turn) leave(y vec) vec {
+	y.eitherNaN(y).note(t.found)
+	return y
 }
 
 func ofOne(f func(x vec) vec) func(*turn) vec {
