@@ -2,6 +2,7 @@ package tensor_test
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -9,14 +10,15 @@ import (
 	"github.com/weft/weft/tensor"
 )
 
-// launched returns what f does and fails the test unless that takes so many kernels.
-func launched(t *testing.T, want int, f func() []*tensor.Tensor) []*tensor.Tensor {
+// launched returns what f does, and fails the test if that takes no kernel or more than so many. The composed form
+// takes more.
+func launched(t *testing.T, most int, f func() []*tensor.Tensor) []*tensor.Tensor {
 	t.Helper()
 	before := tensor.DefaultDevice().Launches()
 	results := f()
 	tensor.Eval(results...)
-	if got := tensor.DefaultDevice().Launches() - before; got != want {
-		t.Errorf("%d kernels ran, want %d", got, want)
+	if got := tensor.DefaultDevice().Launches() - before; got == 0 || got > most {
+		t.Errorf("%d kernels ran, want at most %d", got, most)
 	}
 	return results
 }
@@ -32,7 +34,8 @@ func TestAttentionKernels(t *testing.T) {
 		}
 		if tensor.DefaultDevice() == tensor.CUDA {
 			// Several tiles for each block, and for each of its buffers.
-			cases = append(cases, attentionCase{3, 100, 50, 260, 260, 64, true, tensor.BFloat16}, attentionCase{1, 1, 1, 2100, 2100, 128, true, tensor.BFloat16})
+			cases = append(cases, attentionCase{3, 100, 50, 260, 260, 64, true, tensor.BFloat16},
+				attentionCase{5, 100, 100, 200, 200, 32, true, tensor.BFloat16}, attentionCase{1, 1, 1, 2100, 2100, 128, true, tensor.BFloat16})
 			random := rand.New(rand.NewPCG(1, 2))
 			for i := range 40 {
 				groups, keys := 1+random.IntN(2), 1+random.IntN(600)
@@ -43,13 +46,37 @@ func TestAttentionKernels(t *testing.T) {
 			}
 		}
 		for _, c := range cases {
-			drawn := c.draw()
-			got := launched(t, 3, func() []*tensor.Tensor { return differentiated(c.attend, drawn) })
-			c.compare(t, drawn, got)
-			for i, again := range differentiated(c.attend, drawn) {
-				if !bytes.Equal(again.Bytes(), got[i].Bytes()) {
-					t.Errorf("%+v: result %d differs between runs", c, i)
+			t.Run(fmt.Sprintf("%v-%d", c.dtype, (c.size+63)/64*64), func(t *testing.T) {
+				drawn := c.draw()
+				got := launched(t, 3, func() []*tensor.Tensor { return differentiated(c.attend, drawn) })
+				c.compare(t, drawn, got)
+				for i, again := range differentiated(c.attend, drawn) {
+					if !bytes.Equal(again.Bytes(), got[i].Bytes()) {
+						t.Errorf("%+v: result %d differs between runs", c, i)
+					}
 				}
+			})
+		}
+	})
+}
+
+// Scores that climb far above all before them make the kernels change their shift; those that lie far below zero would
+// give the zeros past the last key an infinite weight.
+func TestAttentionOfExtremeScores(t *testing.T) {
+	ondevice.Each(t, func(t *testing.T) {
+		for _, keys := range []int{200, 300} {
+			c := attentionCase{1, 1, 1, 20, keys, 16, false, tensor.BFloat16}
+			for _, level := range []*tensor.Tensor{tensor.Arange(keys).FloorDiv(70).Mul(32), tensor.Full(-128, keys)} {
+				drawn := c.draw()
+				first := tensor.Arange(c.size).Eq(0)
+				drawn[0] = tensor.Where(first, 4, drawn[0]).Eval()
+				drawn[1] = tensor.Where(first, level.Unsqueeze(1).As(c.dtype), drawn[1]).Eval()
+				got := differentiated(c.attend, drawn)
+				if !got[1].IsFinite().All().Bools()[0] {
+					t.Errorf("with %d keys, dQ is not finite", keys)
+				}
+				got[1] = nil // its first column is the difference of large, rounded terms
+				c.compare(t, drawn, got)
 			}
 		}
 	})

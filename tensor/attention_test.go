@@ -53,7 +53,7 @@ func (c attentionCase) attend(in []*tensor.Tensor) *tensor.Tensor {
 	return in[0].Attention(in[1], in[2], tensor.Attend{Causal: c.causal})
 }
 
-// compare checks a result, and as many gradients as follow it, against the formula in Float64. It bounds the error of
+// compare checks a result, and the gradients that are given after it, against the formula in Float64. It bounds the error of
 // each row, so that one wrong row among thousands fails.
 func (c attentionCase) compare(t *testing.T, drawn, got []*tensor.Tensor) {
 	t.Helper()
@@ -62,6 +62,9 @@ func (c attentionCase) compare(t *testing.T, drawn, got []*tensor.Tensor) {
 		[]*tensor.Tensor{exact(drawn[0]), exact(drawn[1]), exact(drawn[2]), exact(drawn[3])})
 	tolerance := map[tensor.DType]float64{tensor.Float64: 1e-13, tensor.Float32: 1e-5, tensor.Float16: 4e-3, tensor.BFloat16: 3e-2}[c.dtype]
 	for i, x := range got {
+		if x == nil {
+			continue
+		}
 		if x.DType() != c.dtype || !slices.Equal(x.Shape(), want[i].Shape()) {
 			t.Fatalf("%+v: result %d is %v %v", c, i, x.DType(), x.Shape())
 		}

@@ -8,14 +8,6 @@
 // One kernel sums dQ over the keys and another dK and dV over the queries. That makes seven products where five would
 // do, but no two blocks add to one place, so every run gives the same bits.
 #pragma once
-#ifndef TUNE
-#define LAZY 1
-#define PING 1
-#define QS 2
-#define DQLATE 0
-#define SPLIT 1
-#define EARLY 1
-#endif
 #include "ampere.cuh"
 #include "attention_problem.cuh"
 
@@ -85,88 +77,28 @@ __device__ void hide_keys(Sums<N>& s, const Problem& p, int query, int key) {
 // hide_queries is that for the transposed scores. Queries past the end need no mask, as their dO is read as zero.
 template <int N>
 __device__ void hide_queries(Sums<N>& s, const Problem& p, int key, int query) {
-  if (query >= p.first_to_see(key + 15)) return;
-  int hidden = key + first_row() - p.ahead - query - first_column();
+  if (query >= p.first_to_see(key + 15) && key + 15 < p.keys) return;
+  int hidden[2];
+#pragma unroll
+  for (int h = 0; h < 2; h++) {
+    int own = key + first_row() + 8 * h;
+    hidden[h] = own < p.keys ? own - p.ahead - query - first_column() : N;
+  }
 #pragma unroll
   for (int i = 0; i < N / 2; i++)
-    if (s.column(i) < hidden + 8 * s.half(i)) s.x[i] = minus_infinity();
+    if (s.column(i) < hidden[s.half(i)]) s.x[i] = minus_infinity();
 }
 
-// The softmax of a lane's two rows, a tile at a time. Exponentials are taken from the greatest score so far, and when
-// that grows, what was summed before must shrink to match. Logarithms are to base 2, which is the hardware's.
-struct Softmax {
-  float most[2] = {kLowest, kLowest}, sum[2] = {}, shrink[2];
-  bool grew;
-
-  // weigh turns scores into weights that are still to be divided by their sum.
-  template <int N>
-  __device__ void weigh(Sums<N>& s, const Problem& p) {
-    float top[4] = {s.x[0], s.x[1], s.x[2], s.x[3]};  // two chains for each row, so that neither waits long
-#pragma unroll
-    for (int i = 4; i < N / 2; i++) top[i % 4] = fmaxf(top[i % 4], s.x[i]);
-#pragma unroll
-    for (int h = 0; h < 2; h++) top[h] = fmaxf(most[h], row_max(fmaxf(top[2 * h], top[2 * h + 1])) * p.scale_log2);
-#if LAZY
-    grew = __any_sync(~0u, top[0] > most[0] + 8 || top[1] > most[1] + 8);
-#else
-    grew = true;
-#endif
-#pragma unroll
-    for (int h = 0; h < 2; h++) {
-      if (!grew) top[h] = most[h];
-      shrink[h] = power_of_2(most[h] - top[h]);
-      most[h] = top[h], sum[h] *= shrink[h];
-    }
-#pragma unroll
-    for (int i = 0; i < N / 2; i++) sum[s.half(i)] += s.x[i] = power_of_2(fmaf(s.x[i], p.scale_log2, -most[s.half(i)]));
-  }
-
-  // catch_up shrinks the weighted values of the tiles before the one just weighed.
-  __device__ void catch_up(Sums<kSize>& out) const {
-    if (grew) out.multiply(shrink);
-  }
-
-  // finish divides the result by the sums, and stores their logarithms if there is a place for them.
-  __device__ void finish(Sums<kSize>& out, const Problem& p, Head head, int query) {
-    float share[2];
-#pragma unroll
-    for (int h = 0; h < 2; h++) {
-      float total = row_sum(sum[h]);
-      share[h] = __fdividef(1, total);
-      if (p.log_sums && first_column() == 0) p.log_sums[p.statistic(head, query + first_row() + 8 * h)] = most[h] + __log2f(total);
-    }
-    out.multiply(share);
-  }
-};
-
-// The two numbers that the backward kernels need of each of a lane's two queries.
-struct Statistics {
-  float log_sum[2], delta[2] = {};
-
-  __device__ Statistics(const Problem& p, Head head, int query) {
-#pragma unroll
-    for (int h = 0; h < 2; h++) log_sum[h] = p.log_sums[p.statistic(head, query + first_row() + 8 * h)];
-  }
-
-  // find_deltas also stores them, for the kernel of dK and dV.
-  __device__ void find_deltas(const Operand<kSize>& out, const Operand<kSize>& grad, const Problem& p, Head head, int query) {
-#pragma unroll
-    for (int i = 0; i < kSize / 4; i++) {
-      float2 a = unpack(out.x[i / 4][i % 4]), b = unpack(grad.x[i / 4][i % 4]);
-      delta[i % 2] = fmaf(a.x, b.x, fmaf(a.y, b.y, delta[i % 2]));
-    }
-#pragma unroll
-    for (int h = 0; h < 2; h++) {
-      delta[h] = row_sum(delta[h]);
-      if (first_column() == 0) p.deltas[p.statistic(head, query + first_row() + 8 * h)] = delta[h];
-    }
-  }
-};
-
-// A statistic of the query of element i: of its row, or in a transposed tile of its column.
+// A number for each query, such as its δ, found by an element's number. Queries are rows, or in a transposed tile columns.
 struct OfRow {
-  const float (&values)[2];
-  __device__ float operator()(int i) const { return values[Sums<8>::half(i)]; }
+  float of[2];
+  __device__ float operator()(int i) const { return of[Sums<8>::half(i)]; }
+
+  // These take the place of the number of a warp's first row.
+  __device__ static OfRow read(const float* from) { return {from[first_row()], from[first_row() + 8]}; }
+  __device__ void write(float* to) const {
+    if (first_column() == 0) to[first_row()] = of[0], to[first_row() + 8] = of[1];
+  }
 };
 struct OfColumn {
   const float* values;
@@ -176,11 +108,74 @@ struct OfColumn {
   }
 };
 
-// weigh_again turns scores into P.
+// exponentiate turns scores into weights. If the shift is the log of the sum, they are P.
 template <int N, class Of>
-__device__ void weigh_again(Sums<N>& s, const Problem& p, Of log_sum) {
+__device__ void exponentiate(Sums<N>& s, const Problem& p, Of shift) {
 #pragma unroll
-  for (int i = 0; i < N / 2; i++) s.x[i] = power_of_2(fmaf(s.x[i], p.scale_log2, -log_sum(i)));
+  for (int i = 0; i < N / 2; i++) s.x[i] = power_of_2(fmaf(s.x[i], p.scale_log2, -shift(i)));
+}
+
+// The softmax of a lane's two rows, a tile at a time. Logarithms are to base 2, which is the hardware's.
+//
+// Any shift of a row's scores gives the same softmax, and their maximum is used only so that nothing overflows. So the
+// shift stays as it is while the weights are of modest size. Most tiles then need no maximum and no rescaling.
+struct Softmax {
+  static constexpr float kModest = 4096;  // a float16 holds 16 times as much
+  float shift[2] = {kLowest, kLowest}, sum[2] = {};
+
+  // weigh turns scores into weights that are still to be divided by their sum. out has the weighted values so far.
+  template <int N>
+  __device__ Operand<N> weigh(const Sums<N>& scores, Sums<kSize>& out, const Problem& p, bool first) {
+    float added[2];
+    auto exponentials = [&] {
+      Sums<N> w = scores;
+      exponentiate(w, p, OfRow{shift[0], shift[1]});
+#pragma unroll
+      for (int i = 0; i < N / 2; i++) added[w.half(i)] = w.column(i) == 0 ? w.x[i] : added[w.half(i)] + w.x[i];
+      return rounded(w);
+    };
+    Operand<N> weights;
+    if (!first) weights = exponentials();
+    if (first || __any_sync(~0u, !(added[0] + added[1] < kModest))) {
+      raise_shift(scores, out, p);
+      weights = exponentials();
+    }
+    sum[0] += added[0], sum[1] += added[1];
+    return weights;
+  }
+
+  // raise_shift takes in a tile's maximum, and shrinks what was summed before to match.
+  template <int N>
+  __device__ void raise_shift(const Sums<N>& s, Sums<kSize>& out, const Problem& p) {
+    float top[4] = {s.x[0], s.x[1], s.x[2], s.x[3]}, shrink[2];  // two chains for each row, so that neither waits long
+#pragma unroll
+    for (int i = 4; i < N / 2; i++) top[i % 4] = fmaxf(top[i % 4], s.x[i]);
+#pragma unroll
+    for (int h = 0; h < 2; h++) {
+      float raised = fmaxf(shift[h], row_max(fmaxf(top[2 * h], top[2 * h + 1])) * p.scale_log2);
+      shrink[h] = power_of_2(shift[h] - raised);
+      shift[h] = raised, sum[h] *= shrink[h];
+    }
+    out.multiply(shrink);
+  }
+
+  // finish divides the result by the sums, and stores their logarithms if there is a place for them.
+  __device__ void finish(Sums<kSize>& out, const Problem& p, Head head, int query) {
+    float total[2] = {row_sum(sum[0]), row_sum(sum[1])}, share[2] = {__fdividef(1, total[0]), __fdividef(1, total[1])};
+    if (p.log_sums) OfRow{shift[0] + __log2f(total[0]), shift[1] + __log2f(total[1])}.write(p.log_sums + p.statistic(head, query));
+    out.multiply(share);
+  }
+};
+
+// deltas returns δ for a warp's rows.
+__device__ inline OfRow deltas(const Operand<kSize>& out, const Operand<kSize>& grad) {
+  float sum[2] = {};
+#pragma unroll
+  for (int i = 0; i < kSize / 4; i++) {
+    float2 a = unpack(out.x[i / 4][i % 4]), b = unpack(grad.x[i / 4][i % 4]);
+    sum[i % 2] = fmaf(a.x, b.x, fmaf(a.y, b.y, sum[i % 2]));
+  }
+  return {row_sum(sum[0]), row_sum(sum[1])};
 }
 
 // through_softmax turns the gradient of the weights into dS.
@@ -190,28 +185,8 @@ __device__ void through_softmax(Sums<N>& grad, const Sums<N>& weights, Of delta)
   for (int i = 0; i < N / 2; i++) grad.x[i] = weights.x[i] * (grad.x[i] - delta(i));
 }
 
-// exchange gives b to the lane `apart` away for its a, if that is the upper lane of the two, and the reverse.
-__device__ inline void exchange(unsigned& a, unsigned& b, int apart) {
-  bool upper = threadIdx.x & apart;
-  unsigned got = __shfl_xor_sync(~0u, upper ? a : b, apart);
-  a = upper ? got : a, b = upper ? b : got;
-}
-
-// store_rows writes a warp's rows, from `row` on, of a head that has so many. The four lanes of a row first transpose
-// their pairs of columns, so that each writes 16 bytes at once and not 4.
-__device__ inline void store_rows(const Sums<kSize>& s, const Problem& p, const Heads& to, Head head, int row, int rows) {
-  Operand<kSize> a = rounded(s);
-#pragma unroll
-  for (int h = 0; h < 2; h++) {
-    int own = row + first_row() + 8 * h;
-    T* start = to.at(head, own);
-#pragma unroll
-    for (int step = 0; step < kSize / 16; step += 2) {
-      uint4 v = {a.x[step][h], a.x[step][h + 2], a.x[step + 1][h], a.x[step + 1][h + 2]};
-      exchange(v.x, v.y, 1), exchange(v.z, v.w, 1);
-      exchange(v.x, v.z, 2), exchange(v.y, v.w, 2);
-      int column = 16 * step + 4 * first_column();
-      if (own < rows && column < p.size) *reinterpret_cast<uint4*>(start + column) = v;
-    }
-  }
+// scaled finishes dQ or dK.
+__device__ inline Operand<kSize> scaled(Sums<kSize>& s, const Problem& p) {
+  s.multiply({p.scale, p.scale});
+  return rounded(s);
 }

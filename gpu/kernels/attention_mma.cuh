@@ -20,15 +20,22 @@ struct Share {
     row = first + threadIdx.x / 32 * 16;
   }
 
-  // operand reads the warp's rows of a head that has so many, with zeros beyond its edges.
-  __device__ Operand<kSize> operand(const Problem& p, const Heads& from, int rows) const {
-    Operand<kSize> a;
+  // each_pair visits those of a lane's pairs of elements that lie inside a head of so many rows.
+  template <class Visit>
+  __device__ void each_pair(const Problem& p, const Heads& of, int rows, Visit visit) const {
 #pragma unroll
     for (int i = 0; i < kSize / 4; i++) {
       int own = row + first_row() + i % 2 * 8, column = first_column() + i / 2 * 8;
-      a.x[i / 4][i % 4] = own < rows && column < p.size ? *reinterpret_cast<const unsigned*>(from.at(head, own) + column) : 0;
+      if (own < rows && column < p.size) visit(i / 4, i % 4, reinterpret_cast<unsigned*>(of.at(head, own) + column));
     }
+  }
+  __device__ Operand<kSize> read(const Problem& p, const Heads& from, int rows) const {
+    Operand<kSize> a = {};
+    each_pair(p, from, rows, [&](int step, int i, const unsigned* pair) { a.x[step][i] = *pair; });
     return a;
+  }
+  __device__ void write(const Problem& p, const Heads& to, int rows, const Operand<kSize>& a) const {
+    each_pair(p, to, rows, [&](int step, int i, unsigned* pair) { *pair = a.x[step][i]; });
   }
 };
 

@@ -5,7 +5,7 @@
 
 extern "C" __global__ void __launch_bounds__(kThreads) attention_mma_dkv(const Problem p) {
   Share own(p.groups, p.keys, false);
-  Operand<kSize> k = own.operand(p, p.k, p.keys), v = own.operand(p, p.v, p.keys);
+  Operand<kSize> k = own.read(p, p.k, p.keys), v = own.read(p, p.v, p.keys);
   Sums<kSize> dk = {}, dv = {};
   int start = p.first_to_see(own.first) / kTile * kTile;
   for (int i = 0; i < p.sharing; i++) {
@@ -13,13 +13,12 @@ extern "C" __global__ void __launch_bounds__(kThreads) attention_mma_dkv(const P
     stream(p, p.q, p.grad, head, start, p.queries, p.queries, [&](int query, const Tile& q, const Tile& grad) {
       Sums<kTile> weights = scores(k, q), slopes = scores(v, grad);
       hide_queries(weights, p, own.row, query);
-      weigh_again(weights, p, OfColumn{p.log_sums + p.statistic(head, query)});
+      exponentiate(weights, p, OfColumn{p.log_sums + p.statistic(head, query)});
       through_softmax(slopes, weights, OfColumn{p.deltas + p.statistic(head, query)});
       add_product(dv, rounded(weights), grad);
       add_product(dk, rounded(slopes), q);
     });
   }
-  dk.multiply({p.scale, p.scale});
-  store_rows(dk, p, p.dk, own.head, own.row, p.keys);
-  store_rows(dv, p, p.dv, own.head, own.row, p.keys);
+  own.write(p, p.dk, p.keys, scaled(dk, p));
+  own.write(p, p.dv, p.keys, rounded(dv));
 }

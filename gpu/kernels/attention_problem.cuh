@@ -25,6 +25,7 @@ struct Problem {
   int padded;  // the queries, rounded up to whole tiles
   int ahead;   // query i sees the keys up to i + ahead: keys − queries if causal, or else keys
   float scale, scale_log2;
+  int paired;  // see attention_wgmma.cuh
 
   __device__ int keys_seen(int query) const { return min(keys, query + ahead + 1); }
   __device__ int first_to_see(int key) const { return max(0, key - ahead); }

@@ -3,98 +3,89 @@
 #include "attention_wgmma.cuh"
 
 constexpr int kQueries = 64;  // in a tile
-constexpr int kSlots = kSize == 64 ? 8 : 3, kKeySlots = 2;
+constexpr int kKeySlots = 2, kQuerySlots = kSize == 64 ? 8 : 3;
 
 struct Shared {
   struct {
-    Tile<kRows> k, v;
+    Tile<kRows> k, v;  // and then dK and dV
   } own[kKeySlots];
   struct {
     Tile<kQueries> q, grad;
-  } passing[kSlots];
-  struct {
-    float log_sums[kQueries], deltas[kQueries];
-  } statistics[kSlots];
-  Ring<kKeySlots> keys;
-  Ring<kSlots> queries;
+  } passing[kQuerySlots];
+  Statistics log_sums[kQuerySlots], deltas[kQuerySlots];
+  Ring<kKeySlots, true> keys;
+  Ring<kQuerySlots> queries;
   __device__ void init() { keys.init(), queries.init(); }
 };
 
-// load_statistics is the copy engine's plain copy, of bytes that lie side by side.
-__device__ inline void load_statistics(float (&to)[kQueries], const float* from, Barrier filled) {
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(shared_address(to)), "l"(from),
-               "n"(4 * kQueries), "r"(filled.address)
-               : "memory");
-}
-
 extern "C" __global__ void __launch_bounds__(kThreads, 1)
-    attention_wgmma_dkv(const __grid_constant__ Problem p, bool paired, const __grid_constant__ TensorMap q_map,
-                        const __grid_constant__ TensorMap k_map, const __grid_constant__ TensorMap v_map,
-                        const __grid_constant__ TensorMap grad_map) {
+    attention_wgmma_dkv(const __grid_constant__ Problem p, const __grid_constant__ Maps maps) {
   auto start = [&](int key) { return p.first_to_see(key) / kQueries * kQueries; };
 
-  auto copy = [&](Shared& s) {
+  auto load = [&](Shared& s) {
     unsigned tile = 0, item = 0;
-    each_tile(p, p.groups, p.keys, paired, [&](Head group, int first) {
+    each_tile<true>(p, p.groups, p.keys, [&](Head shared, int first) {
       auto& own = s.own[tile % kKeySlots];
       Barrier filled = s.keys.reserve(tile++, sizeof(own));
-      own.k.load(k_map, group, first, filled), own.v.load(v_map, group, first, filled);
+      own.k.load(maps.k, shared, first, filled), own.v.load(maps.v, shared, first, filled);
       for (int i = 0; i < p.sharing; i++)
         for (int query = start(first); query < p.queries; query += kQueries, item++) {
-          Head head = p.member_of(group, i);
-          auto& next = s.passing[item % kSlots];
-          auto& statistics = s.statistics[item % kSlots];
-          Barrier filled = s.queries.reserve(item, sizeof(next) + sizeof(statistics));
-          next.q.load(q_map, head, query, filled), next.grad.load(grad_map, head, query, filled);
-          load_statistics(statistics.log_sums, p.log_sums + p.statistic(head, query), filled);
-          load_statistics(statistics.deltas, p.deltas + p.statistic(head, query), filled);
+          Head head = p.member_of(shared, i);
+          int slot = item % kQuerySlots;
+          filled = s.queries.reserve(item, sizeof(s.passing[0]) + 2 * sizeof(Statistics));
+          s.passing[slot].q.load(maps.q, head, query, filled), s.passing[slot].grad.load(maps.grad, head, query, filled);
+          s.log_sums[slot].load(p.log_sums + p.statistic(head, query), filled);
+          s.deltas[slot].load(p.deltas + p.statistic(head, query), filled);
         }
     });
   };
 
-  auto compute = [&](Shared& s, int row) {
+  auto compute = [&](Shared& s, int group, int row) {
     unsigned tile = 0, item = 0;
-    int half = row / 64 * 64;
-    each_tile(p, p.groups, p.keys, paired, [&](Head group, int first) {
-      Sums<kSize> dk = {}, dv = {};
+    Turn turn(group);
+    each_tile<true>(p, p.groups, p.keys, [&](Head, int first) {
       auto& own = s.own[tile % kKeySlots];
+      Sums<kSize> dk = {}, dv = {};
       s.keys.await(tile);
       for (int i = 0; i < p.sharing; i++) {
         int query = start(first);
-        // These queries see only the other warpgroup's keys.
-        for (; query < min(start(first + half), p.queries); query += kQueries, item++) s.queries.await(item), s.queries.release(item);
+        if (query < start(first + 64 * group)) s.queries.skip(item++), turn.skip(), query += kQueries;  // these see only the earlier keys
+        turn.await();
         for (; query < p.queries; query += kQueries, item++) {
-          auto& next = s.passing[item % kSlots];
-          auto& statistics = s.statistics[item % kSlots];
+          int slot = item % kQuerySlots;
           Sums<kQueries> weights, slopes;
           s.queries.await(item);
-          start_scores(weights, own.k, half, next.q);
-          start_scores(slopes, own.v, half, next.grad);
+          start_scores(weights, own.k, 64 * group, s.passing[slot].q);
+          turn.pass();  // a little early, so that the tensor cores do not wait for the other to wake
+          start_scores(slopes, own.v, 64 * group, s.passing[slot].grad);
           finish<1>(weights);
           hide_queries(weights, p, first + row, query);
-          weigh_again(weights, p, OfColumn{statistics.log_sums});
-#if EARLY
-          start_adding(dv, rounded(weights), next.grad);
-          finish<1>(slopes);
-          through_softmax(slopes, weights, OfColumn{statistics.deltas});
-          start_adding(dk, rounded(slopes), next.q);
-#else
-          pin(weights.x);
+          exponentiate(weights, p, OfColumn{s.log_sums[slot].x});
+          settle(weights, s.queries, item);
           finish<0>(slopes);
-          through_softmax(slopes, weights, OfColumn{statistics.deltas});
-          Operand<kQueries> a = rounded(weights), b = rounded(slopes);
-          start_adding(dv, a, next.grad);
-          start_adding(dk, b, next.q);
-#endif
-          finish<0>(dk), pin(dv.x);
+          through_softmax(slopes, weights, OfColumn{s.deltas[slot].x});
+          Operand<kQueries> pt = rounded(weights), ds = rounded(slopes);
+          settle(ds, s.queries, item);
+          turn.await();
+          start_adding(dv, pt, s.passing[slot].grad);
+          start_adding(dk, ds, s.passing[slot].q);
+          finish<0>(dk), pin(dv.x);  // there are not the registers to start the next scores first
           s.queries.release(item);
         }
+        turn.pass();
       }
+      own.k.write(row, scaled(dk, p)), own.v.write(row, rounded(dv));  // every warp has read them, or the last turn could not have begun
       s.keys.release(tile++);
-      dk.multiply({p.scale, p.scale});
-      store_rows(dk, p, p.dk, group, first + row, p.keys);
-      store_rows(dv, p, p.dv, group, first + row, p.keys);
     });
   };
-  specialise<Shared>(copy, compute);
+
+  auto store = [&](Shared& s) {
+    unsigned tile = 0;
+    each_tile<true>(p, p.groups, p.keys, [&](Head shared, int first) {
+      auto& own = s.own[tile % kKeySlots];
+      s.keys.drain(tile++, [&] { own.k.store(maps.dk, shared, first), own.v.store(maps.dv, shared, first); });
+    });
+  };
+  await_earlier();
+  specialise<Shared>(load, compute, store);
 }

@@ -6,6 +6,9 @@
 // Matrix products are a ladder. Read matmul.cuh, then the matmul_ files naive, coalesced, shared, tiled, pipelined, wmma, mma
 // (with ampere.cuh) and wgmma (with hopper.cuh and wgmma.cuh); sliced, finish and pad are for awkward shapes.
 //
+// For attention read attention_problem.cuh and attention.cuh, then the attention_mma files; Hopper's are attention_tile.cuh and
+// the attention_wgmma files, and attention_decode.cu is for generating.
+//
 // The other .cu files stand alone: softmax_rows; merge.cuh, sort_tiles, merge_runs and select_least; list_true; substitute; running_sum; put_distinct.
 // The three rolling kernels start from rolling.cuh.
 package kernels

@@ -15,6 +15,7 @@ const (
 	maxAttentionLength = 1 << 29
 	// The statistics of a head's queries are padded to whole tiles of the kernel with the largest.
 	hopperAttentionRows = 128
+	shortKeys           = 256       // the most that attention_wgmma_short.cu takes
 	hopperShared        = 227 << 10 // all that a block may have
 )
 
@@ -37,10 +38,18 @@ func (a *attention) padded() int { return ceil(a.Queries, hopperAttentionRows) *
 
 func (a *attention) statisticsBytes() int { return 4 * a.Batch * a.Heads * a.padded() }
 
+// paired reports whether the tiles' costs are uneven. After a long cache they are much the same, even if causal.
+func (a *attention) paired() bool { return a.Causal && 2*a.Queries > a.Keys }
+
+// tensors lists them in the kernels' order. Those of a gradient have no buffer going forward.
+func (a *attention) tensors() [8]graph.Layout {
+	return [...]graph.Layout{a.Q, a.K, a.V, a.Result, a.grad, a.dq, a.dk, a.dv}
+}
+
 func (a *attention) arguments() driver.Args {
 	var space [320]byte
 	data, order := space[:0], binary.LittleEndian
-	for _, l := range [...]graph.Layout{a.Q, a.K, a.V, a.Result, a.grad, a.dq, a.dk, a.dv} {
+	for _, l := range a.tensors() {
 		if l.Buffer == nil {
 			data = append(data, make([]byte, 32)...)
 			continue
@@ -62,26 +71,25 @@ func (a *attention) arguments() driver.Args {
 	for _, n := range [...]int{a.Batch, a.Heads, a.Groups, a.Queries, a.Keys, a.Size, a.Heads / a.Groups, a.padded(), ahead} {
 		data = order.AppendUint32(data, uint32(n))
 	}
-	for _, x := range [...]float64{a.Scale, a.Scale * math.Log2E, 0} { // the last is padding
+	for _, x := range [...]float64{a.Scale, a.Scale * math.Log2E} {
 		data = order.AppendUint32(data, math.Float32bits(float32(x)))
 	}
-	args := driver.Args{Data: make([]byte, 0, 1024), Offsets: make([]int, 0, 8)}
+	if data = append(data, 0, 0, 0, 0); a.paired() {
+		data[len(data)-4] = 1
+	}
+	args := driver.Args{Data: make([]byte, 0, len(data)+1024), Offsets: make([]int, 0, 9)}
 	args.Add(data, 8)
 	return args
 }
 
-// attentionPass is one of the three tensor-core kernels.
-type attentionPass struct {
-	suffix             string
-	byKeys             bool // its blocks take keys, and the queries go by
-	queryRows, keyRows int  // in the boxes of Hopper's kernel
-	maps               int  // how many of Q, K, V, dO and O that kernel reads
-}
+// attentionPass is one of the tensor-core kernels, by the end of its name.
+type attentionPass string
 
-var (
-	attendPass  = attentionPass{suffix: "", queryRows: 128, keyRows: 128, maps: 3}
-	queriesPass = attentionPass{suffix: "_dq", queryRows: 128, keyRows: 64, maps: 5}
-	keysPass    = attentionPass{suffix: "_dkv", byKeys: true, queryRows: 64, keyRows: 128, maps: 4}
+const (
+	attendPass  attentionPass = ""
+	queriesPass attentionPass = "_dq"
+	keysPass    attentionPass = "_dkv"
+	shortPass   attentionPass = "_short"
 )
 
 // Attend queues attention.
@@ -103,6 +111,9 @@ func (b *Backend) Attend(given *graph.Attention) (err error) {
 func (b *Backend) AttendBack(given *graph.Attention, grad, dq, dk, dv graph.Layout) error {
 	a := &attention{Attention: given, grad: grad, dq: dq, dk: dk, dv: dv}
 	defer runtime.KeepAlive(a)
+	if b.hopper() && a.Keys <= shortKeys && a.Size <= 64 {
+		return b.attentionPass(a, shortPass)
+	}
 	deltas, err := b.borrow(a.statisticsBytes())
 	if err != nil {
 		return err
@@ -115,24 +126,26 @@ func (b *Backend) AttendBack(given *graph.Attention, grad, dq, dk, dv graph.Layo
 }
 
 func (b *Backend) attentionPass(a *attention, pass attentionPass) error {
-	recipe := Recipe{Name: "attention_mma" + pass.suffix, Element: a.DType, Defines: "SIZE=128"}
+	recipe := Recipe{Name: "attention_mma" + string(pass), Element: a.DType, Defines: "SIZE=128"}
 	if a.Size <= 64 {
 		recipe.Defines = "SIZE=64"
 	}
 	heads, rows := a.Batch*a.Heads, a.Queries
-	if pass.byKeys {
+	switch pass {
+	case keysPass:
 		heads, rows = a.Batch*a.Groups, a.Keys
+	case shortPass:
+		heads, rows = a.Batch*a.Groups, 1 // a block takes a whole head
 	}
 	l := driver.Launch{Grid: driver.Dim{X: heads * ceil(rows, 64), Y: 1, Z: 1}, Block: driver.Dim{X: 128, Y: 1, Z: 1}, Args: a.arguments()}
 	if b.hopper() {
-		recipe.Name, recipe.Hopper, recipe.Shared = "attention_wgmma"+pass.suffix, true, hopperShared
-		shares, paired := ceil(rows, hopperAttentionRows), uint64(0)
-		if a.Causal && 2*a.Queries > a.Keys { // after a long cache, all tiles cost much the same
-			shares, paired = ceil(shares, 2), 1
+		recipe.Name, recipe.Hopper, recipe.Shared = "attention_wgmma"+string(pass), true, hopperShared
+		shares := ceil(rows, hopperAttentionRows)
+		if a.paired() {
+			shares = ceil(shares, 2)
 		}
 		l.Grid.X, l.Block.X, l.Shared = min(heads*shares, b.Device.Properties().Multiprocessors), 384, hopperShared
-		l.Args.AddBits(paired, 1)
-		if err := b.addAttentionMaps(&l.Args, a, pass); err != nil {
+		if err := b.addAttentionMaps(&l.Args, a); err != nil {
 			return err
 		}
 	}
@@ -143,14 +156,20 @@ func (b *Backend) attentionPass(a *attention, pass attentionPass) error {
 	return loaded.main.Launch(l)
 }
 
-func (b *Backend) addAttentionMaps(args *driver.Args, a *attention, pass attentionPass) error {
-	for i, l := range []graph.Layout{a.Q, a.K, a.V, a.grad, a.Result}[:pass.maps] {
+// addAttentionMaps appends Maps of attention_wgmma.cuh.
+func (b *Backend) addAttentionMaps(args *driver.Args, a *attention) error {
+	count := len(args.Offsets)
+	for i, l := range a.tensors() {
+		if l.Buffer == nil {
+			args.AddTensorMap(new(driver.TensorMap))
+			continue
+		}
 		t := driver.Tiling{
 			Base: Address(l, a.DType), ElementSize: 2, Rank: 4,
-			Sizes: [5]int{a.Size, a.Queries, a.Heads, a.Batch}, Box: [5]int{64, pass.queryRows, 1, 1},
+			Sizes: [5]int{a.Size, a.Queries, a.Heads, a.Batch}, Box: [5]int{64, 64, 1, 1},
 		}
-		if i == 1 || i == 2 {
-			t.Sizes[1], t.Sizes[2], t.Box[1] = a.Keys, a.Groups, pass.keyRows
+		if ofKeys := [...]bool{1: true, 2: true, 6: true, 7: true}; ofKeys[i] {
+			t.Sizes[1], t.Sizes[2] = a.Keys, a.Groups
 		}
 		for axis := 1; axis < 4; axis++ {
 			if t.Strides[axis] = l.Strides[3-axis]; t.Sizes[axis] == 1 {
@@ -161,5 +180,6 @@ func (b *Backend) addAttentionMaps(args *driver.Args, a *attention, pass attenti
 			return err
 		}
 	}
+	args.Offsets = args.Offsets[:count+1] // together they are one argument
 	return nil
 }
