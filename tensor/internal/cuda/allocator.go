@@ -27,10 +27,11 @@ type allocator struct {
 	total  int  // the device's memory
 	slack  int  // the growth in bytes that never calls for a collection
 
-	mu    sync.Mutex
-	lent  []loan
-	cache map[int][]block // by size
-	stats Stats
+	mu     sync.Mutex
+	lent   []loan
+	cache  map[int][]block // by size
+	stats  Stats
+	crumbs crumbs
 
 	lowest, highest driver.Ptr // of all the addresses that the driver has given
 
@@ -196,16 +197,16 @@ func (a *allocator) held() int { return a.stats.Live + a.stats.Cached }
 func (a *allocator) grow(size, needed int) (block, error) {
 	a.stats.Misses++
 	start := time.Now()
-	ptr, err := a.device.Alloc(size)
+	ptr, err := a.fresh(size)
 	a.growFor -= time.Since(start)
 	if errors.Is(err, driver.ErrOutOfMemory) {
 		if err = a.trim(); err == nil {
-			ptr, err = a.device.Alloc(size)
+			ptr, err = a.fresh(size)
 		}
 	}
 	if errors.Is(err, driver.ErrOutOfMemory) && needed < size {
 		size = needed
-		ptr, err = a.device.Alloc(size)
+		ptr, err = a.fresh(size)
 	}
 	if errors.Is(err, driver.ErrOutOfMemory) {
 		free, total, _ := a.device.Memory() // for the message only
@@ -220,7 +221,7 @@ func (a *allocator) grow(size, needed int) (block, error) {
 func (a *allocator) reclaim(b block) error {
 	a.stats.Live -= b.size
 	if a.exact {
-		return a.device.Free(b.ptr)
+		return a.drop(b)
 	}
 	b.since = a.age
 	a.cache[b.size] = append(a.cache[b.size], b)
@@ -266,7 +267,7 @@ func (a *allocator) release(before int) (err error) {
 			if b.since < before {
 				a.stats.Cached -= size
 				a.released[size]++
-				err = errors.Join(err, a.device.Free(b.ptr))
+				err = errors.Join(err, a.drop(b))
 			}
 			return b.since < before
 		})

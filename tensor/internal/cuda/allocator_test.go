@@ -1,8 +1,10 @@
 package cuda
 
 import (
+	"cmp"
 	"errors"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,10 +32,10 @@ func (l *ledger) Alloc(bytes int) (driver.Ptr, error) {
 	if l.used+bytes > l.total {
 		return 0, driver.ErrOutOfMemory
 	}
-	l.next += 256
-	l.sizes[l.next], l.used = bytes, l.used+bytes
+	p := l.next + 256
+	l.next, l.sizes[p], l.used = p+driver.Ptr(bytes&^255), bytes, l.used+bytes
 	l.peak = max(l.peak, l.used)
-	return l.next, nil
+	return p, nil
 }
 
 func (l *ledger) Free(p driver.Ptr) error {
@@ -143,5 +145,25 @@ func TestSmallGarbageIsCollectedBeforeItFillsTheSlack(t *testing.T) {
 	}
 	if a.stats.Misses > loans/2 {
 		t.Errorf("%d of %d allocations went to the driver", a.stats.Misses, loans)
+	}
+}
+
+func TestSmallBlocksSharePagesAndNeverOverlap(t *testing.T) {
+	card := newLedger(gibibyte)
+	a := newAllocator(card)
+	for range 3 {
+		var buffers []*graph.Buffer
+		for i := range 3000 {
+			buffers = append(buffers, alloc(t, a, 1+i*7%largestCrumb))
+		}
+		slices.SortFunc(buffers, func(x, y *graph.Buffer) int { return cmp.Compare(x.Ptr, y.Ptr) })
+		for i, b := range buffers[1:] {
+			if before := buffers[i]; b.Ptr%256 != 0 || before.Ptr+driver.Ptr(before.Bytes) > b.Ptr {
+				t.Fatalf("%d bytes at %#x are followed by a block at %#x", before.Bytes, before.Ptr, b.Ptr)
+			}
+		}
+		if err := a.Trim(); err != nil || len(card.sizes) > 8 {
+			t.Fatalf("the driver was asked %d times: %v", len(card.sizes), err)
+		}
 	}
 }
