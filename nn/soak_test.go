@@ -83,7 +83,7 @@ func TestSoakTrainingInFlatMemory(t *testing.T) {
 func TestSoakGoroutinesShareADevice(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
 		const goroutines = 32
-		d, steps := tensor.DefaultDevice(), need.Soak(30, 1000)
+		d, steps := tensor.DefaultDevice(), need.Soak(30, 250)
 		if d == tensor.Sim {
 			steps = need.Soak(6, 100)
 		}

@@ -25,6 +25,11 @@ def warm_cosine(o: Optimizer) -> schedules.LRScheduler:
     return schedules.SequentialLR(o, parts, [3])
 
 
+def sparing_the_bias(p: list[Tensor]) -> Optimizer:
+    groups: list[dict[str, object]] = [{"params": [p[0], p[2]]}, {"params": [p[1]], "weight_decay": 0}]
+    return AdamW(groups, 0.1)
+
+
 CASES = {
     "SGD": Case(lambda p: SGD(p, 0.1)),
     "momentum": Case(lambda p: SGD(p, 0.1, momentum=0.9)),
@@ -32,7 +37,7 @@ CASES = {
     "Adam": Case(lambda p: Adam(p, 0.1)),
     "Adam with decay": Case(lambda p: Adam(p, 0.1, betas=(0.0, 0.95), eps=1e-3, weight_decay=0.2)),
     "AdamW": Case(lambda p: AdamW(p, 0.1)),
-    "AdamW but for the bias": Case(lambda p: AdamW([{"params": [p[0], p[2]]}, {"params": [p[1]], "weight_decay": 0}], 0.1)),
+    "AdamW but for the bias": Case(sparing_the_bias),
     "clipped norm": Case(lambda p: SGD(p, 0.1), clip_norm=1.6),
     "clipped value": Case(lambda p: SGD(p, 0.1), clip_value=0.3),
     "warm-up and cosine": Case(lambda p: SGD(p, 0.1), warm_cosine),
@@ -50,7 +55,9 @@ def train(case: Case) -> list[float]:
     for step in range(STEPS):
         optimiser.zero_grad()
         logits = params[0] + params[1]
-        torch.autograd.backward(torch.nn.functional.cross_entropy(logits * params[2] if step % 2 else logits, torch.tensor([1, 2])))
+        torch.autograd.backward(
+            torch.nn.functional.cross_entropy(logits * params[2] if step % 2 else logits, torch.tensor([1, 2]))
+        )
         if case.clip_norm:
             torch.nn.utils.clip_grad_norm_(params, case.clip_norm)
         if case.clip_value:
