@@ -61,7 +61,8 @@ func TestGoNumbersMatchQuantLibAndHaug(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	precisions(t, 1e-6, 1e-14, func(t *testing.T, m tensor.Maker, tolerance float64) {
+	// One price is 100 less 91.8, so a unit in the last place of those is 1e-6 of it, and a card's Exp may be out by two.
+	precisions(t, 3e-6, 1e-14, func(t *testing.T, m tensor.Maker, tolerance float64) {
 		o := finance.Option{
 			Type:   tensor.New([]bool{true, false, true, false, true, true, false, false, true, true, true}),
 			Spot:   m.New([]float64{100, 100, 110, 90, 200, 100, 200, 0, 100, 100, 100}),

@@ -20,9 +20,11 @@ func (t *Tensor) RollingSum(window, minCount int) *Tensor {
 
 // RollingMean is RollingSum for the mean of the elements that are present.
 func (t *Tensor) RollingMean(window, minCount int) *Tensor {
-	sum := t.RollingSum(window, minCount)
-	count := t.IsFinite().As(Float64).RollingSum(window, 0)
-	return Where(count.Eq(0), math.NaN(), sum.Div(orOne(count))).As(sum.DType())
+	w := graph.Window{Size: window, Least: minCount, Correction: graph.WindowMean}
+	return t.rolling("RollingMean", w, func(s step) *Tensor {
+		present := s.a.IsFinite()
+		return Where(present, passBack(Where(s.y.IsNaN(), 0, s.g).Div(orOne(present.As(s.g.DType()).RollingSum(window, 0))), window), 0)
+	})
 }
 
 // RollingStd is RollingSum for the standard deviation, whose divisor is the number present less correction. Equal
@@ -37,7 +39,7 @@ func (t *Tensor) RollingStd(window, minCount, correction int) *Tensor {
 		x, varies, present := s.a.As(Float64), s.y.Gt(0), s.a.IsFinite()
 		count := present.As(Float64).RollingSum(window, 0)
 		weight := Where(varies, s.g, 0).Div(Where(varies, count.Sub(correction), 1).Mul(Where(varies, s.y, 1)))
-		mean := x.RollingSum(window, 0).Div(orOne(count))
+		mean := Where(varies, x.RollingMean(window, 0), 0)
 		return Where(present, Where(present, x, 0).Mul(passBack(weight, window)).Sub(passBack(weight.Mul(mean), window)), 0)
 	})
 }

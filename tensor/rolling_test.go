@@ -13,7 +13,7 @@ import (
 )
 
 // eachWindow takes every window by itself, in two passes.
-func eachWindow(x []float64, length, window, least, correction int) (sums, stds []float64) {
+func eachWindow(x []float64, length, window, least, correction int) (sums, means, stds []float64) {
 	for i := range x {
 		held := x[i-min(i%length, window-1) : i+1]
 		n, sum, squares := 0.0, 0.0, 0.0
@@ -33,9 +33,9 @@ func eachWindow(x []float64, length, window, least, correction int) (sums, stds 
 		} else if n <= float64(correction) {
 			std = math.NaN()
 		}
-		sums, stds = append(sums, sum), append(stds, std)
+		sums, means, stds = append(sums, sum), append(means, sum/n), append(stds, std)
 	}
-	return sums, stds
+	return sums, means, stds
 }
 
 func TestRollingMatchesEachWindowAlone(t *testing.T) {
@@ -58,10 +58,11 @@ func TestRollingMatchesEachWindowAlone(t *testing.T) {
 				}
 			}
 			for _, least := range []int{window, window / 2 * (i % 2)} {
-				sums, stds := eachWindow(x, length, window, least, i%2)
+				sums, means, stds := eachWindow(x, length, window, least, i%2)
 				for d, tolerance := range map[tensor.DType]float64{tensor.Float32: 1e-7, tensor.Float64: 1e-11} {
 					series := tensor.Of(d).New(x, rows, length)
 					near(t, fmt.Sprint("sum ", c, least, d), series.RollingSum(window, least), tolerance, sums...)
+					near(t, fmt.Sprint("mean ", c, least, d), series.RollingMean(window, least), tolerance, means...)
 					near(t, fmt.Sprint("std ", c, least, d), series.RollingStd(window, least, i%2), tolerance, stds...)
 				}
 			}
@@ -90,6 +91,7 @@ func TestRollingGradients(t *testing.T) {
 		m := tensor.Of(tensor.Float64)
 		weights, missing := m.Rand(2, 7), m.Arange(7).Eq(3)
 		for name, f := range map[string]func(x *T) *T{
+			"sum":  func(x *T) *T { return x.RollingSum(3, 3) },
 			"mean": func(x *T) *T { return x.RollingMean(3, 2) },
 			"std":  func(x *T) *T { return x.RollingStd(4, 3, 1) },
 		} {

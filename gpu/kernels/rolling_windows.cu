@@ -1,4 +1,4 @@
-// The sum or standard deviation of the window that ends at each element. A thread takes the windows that end in one
+// The sum, mean or standard deviation of the window that ends at each element. A thread takes the windows that end in one
 // chunk. They share a core, so each costs only one more element at either end:
 //
 //   . . . . . . . . c c c c c c c c c c c c | c . . . . . . . .
@@ -36,14 +36,17 @@ struct Windows {
   const T *own, *before;
   int owned, older;  // how many of each the row has, and a window can hold
   int reach, least;
-  int correction;  // a negative one asks for the sum
+  int correction;  // -1 asks for the sum, and -2 for the mean
   bool only_full;
 
-  __device__ double share_of(double n) const { return 1 / (n * (n - correction)); }
+  __device__ double share_of(double n) const { return 1 / (correction < 0 ? n : n * (n - correction)); }
+  __device__ T level(double n, double anchor, double sum, double share) const {
+    return correction == -1 ? fma(n, anchor, sum) : fma(sum, share, anchor);
+  }
 
   // whole tests and counts nothing, and one anchor serves all the windows, since it is in the core. A window that lacks
   // an element gets NaN. That is right if only full windows are wanted; if not, it returns false.
-  template <bool Sum>
+  template <bool Level>
   __device__ bool whole(Moments m, T (&result)[kChunk]) const {
     int count = m.count + reach;
     if (reach < kChunk || (!only_full && older < reach - 1)) return false;
@@ -63,7 +66,7 @@ struct Windows {
     for (int k = 0; k < kChunk; k++) {
       if (k > 0) right.add_present(own[k]);
       double sum = left[k].sum + right.sum, squares = left[k].squares + right.squares;
-      T value = Sum ? T(fma(n, m.anchor, sum)) : deviation(fma(n, squares, -sum * sum), share);
+      T value = Level ? level(n, m.anchor, sum, share) : deviation(fma(n, squares, -sum * sum), share);
       result[k] = k >= first_full && isfinite(sum) ? value : T(nanf(""));
     }
     return only_full || isfinite(m.sum + right.sum);
@@ -80,10 +83,10 @@ struct Windows {
       for (int j = max(k - reach + 1, 0); j <= k; j++) m.add(own[j]);
 #pragma unroll 1
       for (int j = shared + 1; j <= min(reach - 1 - k, older); j++) m.add(before[-j]);
-      double n = m.count;
+      double n = m.count, share = share_of(n);
       T value = m.count < least || m.count <= correction ? T(nanf(""))
-                : correction < 0                         ? T(fma(n, m.anchor, m.sum))
-                                                         : deviation(fma(n, m.squares, -m.sum * m.sum), share_of(n));
+                : correction < 0                         ? level(n, m.anchor, m.sum, share)
+                                                         : deviation(fma(n, m.squares, -m.sum * m.sum), share);
 #pragma unroll
       for (int i = 0; i < kChunk; i++)  // result[k] would move the array out of registers
         if (i == k) result[i] = value;

@@ -84,6 +84,8 @@ func (m moments) statistic(w graph.Window) float64 {
 		return math.NaN()
 	case w.Correction == graph.WindowSum:
 		return m.count*m.anchor + m.sum
+	case w.Correction == graph.WindowMean:
+		return m.anchor + m.sum/m.count
 	default:
 		return math.Sqrt(max(m.count*m.squares-m.sum*m.sum, 0) / (m.count * (m.count - correction)))
 	}

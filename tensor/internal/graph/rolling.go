@@ -4,12 +4,15 @@ package graph
 type Window struct {
 	Size  int // at least 1
 	Least int // the fewest elements present that give a result; others give NaN
-	// Correction is taken from the count to give a standard deviation's divisor. WindowSum asks for the sum instead.
+	// Correction is taken from the count to give a standard deviation's divisor, unless it asks for something else.
 	Correction int
 }
 
-// WindowSum is the Correction that asks for sums.
-const WindowSum = -1
+// The Corrections that ask for sums and for means.
+const (
+	WindowSum  = -1
+	WindowMean = -2
+)
 
 // Roller is a backend that can slide a window along rows of Float32 or Float64.
 type Roller interface {
