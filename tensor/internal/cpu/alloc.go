@@ -17,11 +17,10 @@ const line = 64
 
 var totalMemory = sync.OnceValue(memory.TotalMemory)
 
-const ballastBytes = 8 << 20
-
 // ballast is memory that is never touched. The collector runs each time the heap doubles, so in a small program it would
-// run every few results and take half the time. With more than this, memory leaves the cache before it is used again.
-var ballast = sync.OnceValue(func() []byte { return make([]byte, ballastBytes) })
+// run every few results and take half the time. With much more, memory leaves the cache before it is used again; but
+// more cores have more cache, and lose more by being stopped.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, min(max(runtime.GOMAXPROCS(0), 2), 16)*4<<20) })
 
 // Alloc leaves room to the end of a line for a vector loop. It refuses a size that cannot fit, since Go would end the
 // process.
@@ -44,10 +43,10 @@ func (Backend) Alloc(bytes int) (*graph.Buffer, error) {
 // Memory collects garbage, and returns the bytes of Go's heap that are in use, idle, and taken from the system.
 func Memory() (live, idle, taken int) {
 	var m runtime.MemStats
-	ballast()
+	unused := len(ballast())
 	runtime.GC()
 	runtime.ReadMemStats(&m)
-	return int(m.HeapAlloc) - ballastBytes, int(m.HeapIdle - m.HeapReleased), int(m.HeapSys) - ballastBytes
+	return int(m.HeapAlloc) - unused, int(m.HeapIdle - m.HeapReleased), int(m.HeapSys) - unused
 }
 
 // uncleared returns memory from Go's heap as it was last left. Clearing it would take as long as most kernels do, and

@@ -15,9 +15,9 @@ const (
 	longWork    = 1 << 26 // the least that a user might want to interrupt
 )
 
-// patience is how long a core waits for more work before it sleeps. Waking it takes about half as long, which is more
-// than many a kernel does.
-const patience = 100 * time.Microsecond
+// patience is how long a core waits for more work before it sleeps. Waking it takes tens of microseconds, which is
+// more than many a kernel does.
+const patience = 200 * time.Microsecond
 
 // job is tasks that helpers may join in, until its owner has seen the last one taken.
 type job struct {

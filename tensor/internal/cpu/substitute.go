@@ -1,37 +1,38 @@
 package cpu
 
-import "github.com/weft/weft/tensor/internal/graph"
+import (
+	"unsafe"
+
+	"github.com/weft/weft/evidence"
+	"github.com/weft/weft/tensor/internal/graph"
+)
 
 // Substitute solves by forward substitution.
 func (Backend) Substitute(s *graph.System) error {
 	if s.DType == graph.Float32 {
-		substitute[float32](s)
-	} else {
-		substitute[float64](s)
+		return substitute[float32](s)
 	}
-	return nil
+	return substitute[float64](s)
 }
 
-func substitute[T float32 | float64](s *graph.System) {
+func substitute[T float32 | float64](s *graph.System) error {
+	evidence.Note(label())
 	const strip = 128 // columns at a time, so that the rows solved so far stay in the cache
 	n, width, strips := s.Size, s.Columns, ceil(s.Columns, strip)
 	all := func(l graph.Layout, each int) []T { return Slice[T](base(l.Buffer), l.Offset+s.Batch*each)[l.Offset:] }
 	lower, known, x := all(s.Lower, n*n), all(s.Known, n*width), all(graph.Layout{Buffer: s.X}, n*width)
-	share(s.Batch*strips, s.Batch*n*n*width/2, func(next func() (int, bool)) {
-		for task, ok := next(); ok; task, ok = next() {
-			matrix, column := task/strips, task%strips*strip
-			row := func(of []T, i int) []T { return of[(matrix*n+i)*width+column:][:min(strip, width-column)] }
-			for i := range n {
-				factors, sum := lower[(matrix*n+i)*n:][:n], row(x, i)
-				copy(sum, row(known, i))
-				for j, factor := range factors[:i] {
-					for c, solved := range row(x, j)[:len(sum)] {
-						sum[c] -= factor * solved
-					}
-				}
-				for c := range sum {
-					sum[c] /= factors[i]
-				}
+	size := s.DType.Size()
+	return atBenches(s.Batch*strips, s.Batch*n*n*width/8, func(w *bench, task int) {
+		batch, column := task/strips, task%strips*strip
+		row := func(of []T, i int) []T { return of[(batch*n+i)*width+column:][:min(strip, width-column)] }
+		for i := range n {
+			factors, sum := lower[(batch*n+i)*n:][:n], row(x, i)
+			if clear(sum); i > 0 {
+				at := func(first *T) matrix { return matrix{unsafe.Pointer(first), size, width, 1} }
+				w.multiply(&product{s.DType, at(&factors[0]), at(&row(x, 0)[0]), at(&sum[0]), 1, len(sum), i}, byPatches, 0)
+			}
+			for c, v := range row(known, i) {
+				sum[c] = (v - sum[c]) / factors[i]
 			}
 		}
 	})
