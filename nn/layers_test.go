@@ -76,6 +76,18 @@ func TestDropout(t *testing.T) {
 	})
 }
 
+func TestOverlappingPoolsShareTies(t *testing.T) {
+	x := tensor.Ones(3, 5).RequireGrad()
+	nn.MaxPool(3, 2).Forward(x).Sum().Backward()
+	ondevice.Near(t, "gradient", x.Grad().Mul(9), 1e-6, 1, 1, 2, 1, 1, 1, 1, 2, 1, 1, 1, 1, 2, 1, 1)
+	slope := func(in operands) *tensor.Tensor {
+		return tensor.Grad(nn.MaxPool(2, 1).Forward(in[0]).Pow(3).Sum(), in[0])[0]
+	}
+	if err := tensor.CheckGrad(slope, tensor.New([]float64{1, 5, 2, 7, 3, 4, 9, 0, 6}, 3, 3)); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestInitialisers(t *testing.T) {
 	tensor.Seed(1)
 	for name, c := range map[string]struct {

@@ -75,7 +75,10 @@ func layerCases() map[string]func(operands) *tensor.Tensor {
 			return nn.Sequential{&nn.Linear{Weight: in[1], Bias: in[2]}, a}.Forward(in[0])
 		}
 	}
-	for _, a := range []nn.Activation{nn.MaxPool(2, 2), nn.MaxPool(3, 2), nn.MeanPool(2, 2), nn.MeanPool(3, 2), nn.GlobalMeanPool(), nn.Flatten()} {
+	for _, a := range []nn.Activation{
+		nn.MaxPool(2, 2), nn.MaxPool(3, 2), nn.MeanPool(2, 2), nn.MeanPool(3, 2),
+		nn.MaxPool(4, 1), nn.MaxPool(2, 3), nn.MeanPool(4, 1), nn.MeanPool(2, 3), nn.GlobalMeanPool(), nn.Flatten(),
+	} {
 		cases[a.Name] = func(in operands) *tensor.Tensor { return a.Forward(in[0]) }
 	}
 	return cases

@@ -46,13 +46,17 @@ func (t *Transformer) Generate(prompt *tensor.Tensor, n int, s Sampling) *tensor
 	if prompt.Rank() == 0 || prompt.Dim(-1) == 0 || prompt.DType().IsFloat() || n < 0 {
 		fail("Generate", "%d symbols after a %v prompt of shape %v: it needs at least one integer to go on from", n, prompt.DType(), prompt.Shape())
 	}
+	wide := *t
+	if wide.DType != tensor.Float64 {
+		wide.DType = tensor.Float32 // rounding every weight for each symbol would cost more than the products
+	}
 	most, given := t.Positions.Weight.Dim(0), prompt.Dim(-1)
 	text, caches, unseen := prompt.Detach().As(tensor.Int64), make([]Cache, len(t.Blocks)), min(given, most)
 	for end := given; end < given+n; end++ {
 		if caches[0].Len()+unseen > most {
 			caches, unseen = make([]Cache, len(t.Blocks)), (most+1)/2
 		}
-		logits := t.Extend(text.Slice(-1, end-unseen, end).Inference(), caches)
+		logits := wide.Extend(text.Slice(-1, end-unseen, end).Inference(), caches)
 		text, unseen = text.Append(-1, s.Choose(logits.Index(-2, -1)).Detach().Unsqueeze(-1)), 1
 	}
 	return text.Slice(-1, given, given+n)

@@ -45,7 +45,7 @@ def layers() -> None:
     case("RMSNorm", lambda x, w: F.rms_norm(x, [5], w, 1e-5), x, weight)
     case("Embedding", F.embedding, labels, torch.randn(6, 5))
     case("Conv2D", lambda x, w, b: F.conv2d(x, w, b, 2, 1, groups=2), images, torch.randn(6, 2, 3, 3), torch.randn(6))
-    for size, stride in (2, 2), (3, 2):
+    for size, stride in (2, 2), (3, 2), (4, 1), (2, 3):
         case(f"MaxPool({size}, {stride})", lambda x, k=size, s=stride: F.max_pool2d(x, k, s), images)
         case(f"MeanPool({size}, {stride})", lambda x, k=size, s=stride: F.avg_pool2d(x, k, s), images)
     case("GlobalMeanPool", lambda x: x.mean((2, 3)), images)
