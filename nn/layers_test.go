@@ -180,8 +180,8 @@ func TestBatchesVisitEachExampleOnceAnEpoch(t *testing.T) {
 func TestABadLabelIsReportedByTheNextRead(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
 		for want, f := range map[string]func() *tensor.Tensor{
-			"index 3,":  func() *tensor.Tensor { return nn.CrossEntropy(tensor.Zeros(2, 3), tensor.New([]int{1, 3})) },
-			"index -1,": func() *tensor.Tensor { return nn.NewEmbedding(3, 2).Forward(tensor.New([]int{-1})) },
+			"index 3 is outside":  func() *tensor.Tensor { return nn.CrossEntropy(tensor.Zeros(2, 3), tensor.New([]int{1, 3})) },
+			"index -1 is outside": func() *tensor.Tensor { return nn.NewEmbedding(3, 2).Forward(tensor.New([]int{-1})) },
 		} {
 			if err := tensor.Catch(func() { f().Float64s() }); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want %s", err, want)
