@@ -14,8 +14,9 @@ type TensorMap [128]byte
 // A box's rows are 128 bytes at most, and are swizzled in shared memory over their whole length if that is 32, 64 or 128
 // bytes, which is how wgmma wants them. Where a box passes the array's edge, a load gives zeros and a store does nothing.
 type Tiling struct {
-	Base        Ptr // a multiple of 16
-	ElementSize int // 1, 2, 4 or 8 bytes
+	Base        Ptr  // a multiple of 16
+	ElementSize int  // 1, 2, 4 or 8 bytes
+	TF32        bool // the elements are floats, which a load rounds to TF32; the tensor cores would truncate them
 	Rank        int
 	Sizes       [5]int
 	Strides     [5]int // in elements; each a multiple of 16 bytes, but for Strides[0], which is taken to be 1
@@ -44,6 +45,9 @@ func (c *card) TensorMap(t Tiling) (TensorMap, error) {
 	const promote128 = 2                             // CUtensorMapL2promotion
 	kind := [9]uintptr{1: 0, 2: 1, 4: 2, 8: 4}       // CUtensorMapDataType: unsigned, as a copy does not look at the bits
 	swizzle := map[int]uintptr{32: 1, 64: 2, 128: 3} // CUtensorMapSwizzle
+	if t.TF32 {
+		kind[4] = 11
+	}
 	m := call.space[-uintptr(unsafe.Pointer(call))%64:][:128]
 	err := c.do(c.encodeTensorMap, uintptr(unsafe.Pointer(&m[0])), kind[t.ElementSize], uintptr(t.Rank), uintptr(t.Base),
 		uintptr(unsafe.Pointer(&call.sizes)), uintptr(unsafe.Pointer(&call.strides[1])), uintptr(unsafe.Pointer(&call.box)),

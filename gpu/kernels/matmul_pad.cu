@@ -4,12 +4,12 @@
 
 constexpr int kTogether = sizeof(T) == 2 ? 2 : 1, kSteps = 4;  // elements in a store, and stores by a thread
 
-// A warp takes a stretch of one row.
+// A warp takes a stretch of one row. A block's warps take neighbouring rows, which share their sectors if this is a transpose.
 extern "C" __global__ void matmul_pad(const T* from, Index batch_stride, Index row_stride, Index stride,  //
                                       unsigned batches, unsigned rows, unsigned length, unsigned padded, T* to) {
   constexpr unsigned kStretch = 32 * kTogether * kSteps;
-  unsigned stretches = (padded + kStretch - 1) / kStretch, warp = blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32;
-  unsigned row = warp / stretches, first = warp % stretches * kStretch + threadIdx.x % 32 * kTogether;
+  unsigned stretches = (padded + kStretch - 1) / kStretch;
+  unsigned row = blockIdx.x / stretches * (blockDim.x / 32) + threadIdx.x / 32, first = blockIdx.x % stretches * kStretch + threadIdx.x % 32 * kTogether;
   await_earlier();
   if (row >= batches * rows) return;
   from += row / rows * batch_stride + row % rows * row_stride, to += Index(row) * padded;

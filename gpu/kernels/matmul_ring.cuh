@@ -3,8 +3,8 @@
 #include "hopper.cuh"
 #include "matmul.cuh"
 
-// A piece is 64 steps of K, which is one swizzled row, and is made of panels of 64 lines.
-constexpr int kDepth = 64, kPanel = 64 * kDepth * sizeof(T), kPanelsA = TILE_M / 64, kPanelsB = TILE_N / 64;
+// A piece is as many steps of K as fill a swizzled row, and is made of panels of 64 lines.
+constexpr int kDepth = 128 / sizeof(T), kPanel = 64 * kDepth * sizeof(T), kPanelsA = TILE_M / 64, kPanelsB = TILE_N / 64;
 constexpr int kStageBytes = (kPanelsA + kPanelsB) * kPanel;
 constexpr int kSharers = TURNS ? 1 : 2, kSlabs = kPanelsA / kSharers;  // consumers of a tile, and panels of A for each
 

@@ -4,7 +4,7 @@
 #include "matmul_ring.cuh"
 #include "pairs.cuh"
 
-static_assert(!TOTALS || (kPanelsB <= 3 && !B_ALONG_K));
+static_assert(!TOTALS || (kPanelsB <= 3 && !B_ALONG_K && sizeof(T) == 2));
 
 // total_columns takes one panel of B. All the tiles down a column of C have that panel, and one of them adds it up.
 __device__ inline void total_columns(Tiles tiles, Ring ring, int panel, float* totals) {

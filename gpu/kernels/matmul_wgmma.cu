@@ -1,4 +1,4 @@
-// Rung 8: wgmma fed by TMA, for Hopper (sm_90a), in Half or BFloat.
+// Rung 8: wgmma fed by TMA, for Hopper (sm_90a), in Half or BFloat, or in float as TF32.
 //
 // Warps specialise. One thread, the producer, asks TMA for pieces; two warpgroups, the consumers, multiply them. They meet only
 // at the barriers of a ring of stages. There is one block for each multiprocessor, and it goes from tile to tile, so the next
@@ -56,7 +56,7 @@ __device__ inline Barrier multiply(float (&sum)[kSlabs][TILE_N / 2], Ring& ring,
     auto a = describe(ring.stage() + panel * kPanel, kPanel), b = describe(ring.stage() + kPanelsA * kPanel, kPanel);
     wgmma_fence();
 #pragma unroll
-    for (int k = 0; k < kDepth / 16; k++)
+    for (int k = 0; k < 4; k++)
 #pragma unroll
       for (int s = 0; s < kSlabs; s++)
         wgmma<T, !A_ALONG_K, !B_ALONG_K>(sum[s], a + (s * kPanel + k * (A_ALONG_K ? 32 : 2048)) / 16, b + k * (B_ALONG_K ? 32 : 2048) / 16,

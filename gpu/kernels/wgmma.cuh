@@ -46,24 +46,28 @@ __device__ void pin(float (&sums)[Count]) {
 #define WGMMA_SUMS_128 WGMMA_SUMS_64, WGMMA_16(32), WGMMA_16(48)
 #define WGMMA_SUMS_192 WGMMA_SUMS_128, WGMMA_16(64), WGMMA_16(80)
 #define WGMMA_SUMS_256 WGMMA_SUMS_192, WGMMA_16(96), WGMMA_16(112)
-#define WGMMA_AS(type, n, add, operands, ...)                                                                                \
-  asm volatile("{ .reg .pred p; setp.ne.b32 p, " add ", 0; wgmma.mma_async.sync.aligned.m64n" #n "k16.f32." type "." type " {" \
-               WGMMA_##n "}, " operands "; }" : WGMMA_SUMS_##n : __VA_ARGS__)
-#define WGMMA(n, ...)                                 \
-  if constexpr (2 * Count == n && kIsBFloat<T>)       \
-    WGMMA_AS("bf16", n, __VA_ARGS__);                 \
-  else if constexpr (2 * Count == n)                  \
-    WGMMA_AS("f16", n, __VA_ARGS__)
+#define WGMMA_AS(kind, n, add, operands, ...)                                                                              \
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, " add ", 0; wgmma.mma_async.sync.aligned.m64n" #n kind " {" WGMMA_##n "}, " \
+               operands "; }" : WGMMA_SUMS_##n : __VA_ARGS__)
+// The last operands say which matrices are transposed, which those of TF32 cannot be.
+#define WGMMA(n, add, operands, transposes)                                        \
+  if constexpr (2 * Count == n && sizeof(T) == 4)                                  \
+    WGMMA_AS("k8.f32.tf32.tf32", n, add, operands, WGMMA_INPUTS);                  \
+  else if constexpr (2 * Count == n && kIsBFloat<T>)                               \
+    WGMMA_AS("k16.f32.bf16.bf16", n, add, operands ", " transposes, WGMMA_INPUTS); \
+  else if constexpr (2 * Count == n)                                               \
+    WGMMA_AS("k16.f32.f16.f16", n, add, operands ", " transposes, WGMMA_INPUTS)
 
-// wgmma starts d = a·b, or d += a·b if add is set, for T Half or BFloat and N of 64, 128, 192 or 256.
+// wgmma starts d = a·b, or d += a·b if add is set, for N of 64, 128, 192 or 256. T is Half or BFloat; or float, as TF32, with a
+// K of 8.
 template <class T, bool TransposedA, bool TransposedB, int Count>
 __device__ void wgmma(float (&d)[Count], unsigned long long a, unsigned long long b, bool add) {
-  static_assert(Count % 32 == 0 && Count <= 128);
+  static_assert(Count % 32 == 0 && Count <= 128 && (sizeof(T) == 2 || !(TransposedA || TransposedB)));
 #define WGMMA_INPUTS "r"(int(add)), "l"(a), "l"(b), "n"(int(TransposedA)), "n"(int(TransposedB))
-  WGMMA(64, "%32", "%33, %34, p, 1, 1, %35, %36", WGMMA_INPUTS);
-  WGMMA(128, "%64", "%65, %66, p, 1, 1, %67, %68", WGMMA_INPUTS);
-  WGMMA(192, "%96", "%97, %98, p, 1, 1, %99, %100", WGMMA_INPUTS);
-  WGMMA(256, "%128", "%129, %130, p, 1, 1, %131, %132", WGMMA_INPUTS);
+  WGMMA(64, "%32", "%33, %34, p, 1, 1", "%35, %36");
+  WGMMA(128, "%64", "%65, %66, p, 1, 1", "%67, %68");
+  WGMMA(192, "%96", "%97, %98, p, 1, 1", "%99, %100");
+  WGMMA(256, "%128", "%129, %130, p, 1, 1", "%131, %132");
 #undef WGMMA_INPUTS
 }
 
@@ -72,9 +76,9 @@ template <class T, bool TransposedB, int Count>
 __device__ void wgmma(float (&d)[Count], const unsigned (&a)[4], unsigned long long b, bool add) {
   static_assert(Count % 32 == 0 && Count <= 128);
 #define WGMMA_INPUTS "r"(int(add)), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "n"(int(TransposedB))
-  WGMMA(64, "%32", "{%33, %34, %35, %36}, %37, p, 1, 1, %38", WGMMA_INPUTS);
-  WGMMA(128, "%64", "{%65, %66, %67, %68}, %69, p, 1, 1, %70", WGMMA_INPUTS);
-  WGMMA(192, "%96", "{%97, %98, %99, %100}, %101, p, 1, 1, %102", WGMMA_INPUTS);
-  WGMMA(256, "%128", "{%129, %130, %131, %132}, %133, p, 1, 1, %134", WGMMA_INPUTS);
+  WGMMA(64, "%32", "{%33, %34, %35, %36}, %37, p, 1, 1", "%38");
+  WGMMA(128, "%64", "{%65, %66, %67, %68}, %69, p, 1, 1", "%70");
+  WGMMA(192, "%96", "{%97, %98, %99, %100}, %101, p, 1, 1", "%102");
+  WGMMA(256, "%128", "{%129, %130, %131, %132}, %133, p, 1, 1", "%134");
 #undef WGMMA_INPUTS
 }

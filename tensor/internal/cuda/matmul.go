@@ -49,6 +49,7 @@ func (b *Backend) multiply(p *graph.Product, choose func(problem) *plan) (err er
 		if plan.takes(o.order) {
 			continue
 		}
+		o.alongK = o.alongK || plan.onlyAlongK()
 		copied, err := b.pad(p, o)
 		if err != nil {
 			return err
@@ -117,8 +118,8 @@ func (b *Backend) launchPersistent(plan *plan, args *productArgs, l driver.Launc
 	panels := func(o *operand, boxRows int) driver.Tiling {
 		count, length, between, _ := o.rows(args.k)
 		t := driver.Tiling{
-			Base: o.start, ElementSize: 2, Rank: 3,
-			Sizes: [5]int{length, count, args.batches}, Strides: [5]int{1, *between, o.batch}, Box: [5]int{64, boxRows, 1},
+			Base: o.start, ElementSize: 128 / plan.depth, TF32: plan.onlyAlongK(), Rank: 3,
+			Sizes: [5]int{length, count, args.batches}, Strides: [5]int{1, *between, o.batch}, Box: [5]int{plan.depth, boxRows, 1},
 		}
 		if o.batch == 0 {
 			t.Sizes[2], t.Strides[2] = 1, *between
@@ -159,7 +160,7 @@ func (b *Backend) pad(p *graph.Product, o *operand) (block, error) {
 		return scratch, err
 	}
 	stretch := 128 * max(4/size, 1) // kStretch in matmul_pad.cu
-	l := line(ceil(batches*count*ceil(padded, stretch), threads/32), threads)
+	l := line(ceil(batches*count, threads/32)*ceil(padded, stretch), threads)
 	l.Args.AddPtr(o.start)
 	for _, stride := range [...]int{o.batch, *between, *along} {
 		l.Args.AddBits(uint64(stride), 8)

@@ -111,7 +111,7 @@ func asFloat64s(data []byte, d graph.DType) []float64 {
 func (c productCase) check(t *testing.T, b *Backend, v variant) {
 	t.Helper()
 	p := &graph.Product{DType: c.element, Batch: c.batch, M: c.m, N: c.n, K: c.k}
-	p.Result, p.Activation, p.TF32 = c.element, c.activation, v.rung == mma && c.element == graph.Float32
+	p.Result, p.Activation, p.TF32 = c.element, c.activation, (v.rung == mma || v.rung == wgmma) && c.element == graph.Float32
 	if p.WantTotals = c.totals; c.widen {
 		p.Result = c.element.Class()
 	}

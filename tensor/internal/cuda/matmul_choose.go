@@ -30,6 +30,11 @@ func onHopper(tileM, tileN, cluster int, turns bool) variant {
 	return variant{rung: wgmma, tileM: tileM, tileN: tileN, threads: 384, depth: 64, cluster: cluster, turns: turns}
 }
 
+func inTF32(v variant) variant {
+	v.depth /= 2
+	return v
+}
+
 func portable(r rung, tileM, tileN, threads, depth, stages int) variant {
 	return variant{rung: r, tileM: tileM, tileN: tileN, threads: threads, depth: depth, stages: stages}
 }
@@ -43,6 +48,10 @@ var (
 		{onHopper(128, 128, 1, true), 700, 500},
 		{onHopper(64, 128, 1, true), 480, 400},
 		{onHopper(64, 64, 1, true), 330, 300},
+	}
+	forTF32Wgmma = []candidate{
+		{inTF32(onHopper(128, 256, 2, false)), 1170, 4000},
+		{inTF32(onHopper(128, 128, 1, true)), 650, 800},
 	}
 	forMma = []candidate{
 		{portable(mma, 128, 128, 128, 32, 4), 800, 3000},
@@ -76,6 +85,8 @@ func (c card) candidates(q problem) []candidate {
 		return slices.Concat(forDoubleMma, forDouble[1:])
 	case q.element == graph.Float64:
 		return forDouble
+	case q.element == graph.Float32 && q.tf32 && c.hopper && q.activation <= graph.GELU:
+		return slices.Concat(forTF32Wgmma, forTF32[1:])
 	case q.element == graph.Float32 && q.tf32 && c.capability >= 80:
 		return forTF32
 	case q.element == graph.Float32 || q.element == graph.BFloat16 && c.capability < 80:

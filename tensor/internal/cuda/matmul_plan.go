@@ -48,16 +48,19 @@ type plan struct {
 func (v variant) takes(o order) bool {
 	switch v.rung {
 	case wgmma:
-		return o.aligned
+		return o.aligned && (o.alongK || !v.onlyAlongK())
 	case wmma, mma:
 		return o.whole
 	}
 	return true
 }
 
+// onlyAlongK is true of wgmma on TF32, which cannot transpose.
+func (v variant) onlyAlongK() bool { return v.rung == wgmma && v.depth == 32 }
+
 // gives reports whether the rung can total B's columns on the way.
 func (v variant) gives(q problem) bool {
-	return v.rung == sliced || v.rung == wgmma && v.tileN <= 192 && !q.b.alongK
+	return v.rung == sliced || v.rung == wgmma && v.tileN <= 192 && !q.b.alongK && q.element.IsHalf()
 }
 
 func (v variant) countTiles(q problem) int {
@@ -73,6 +76,9 @@ func flag(on bool) int {
 
 func (v variant) plan(q problem) *plan {
 	p := &plan{variant: v, stored: q.result, width: 1}
+	if v.onlyAlongK() {
+		q.a.alongK, q.b.alongK = true, true // by then
+	}
 	p.share = ceil(ceil(q.k, v.depth), max(v.splits, 1)) * v.depth
 	p.splits = ceil(q.k, p.share)
 	p.tiles = v.countTiles(q) * p.splits

@@ -74,7 +74,7 @@ func TestEveryRungOnRaggedShapes(t *testing.T) {
 func TestEveryCandidate(t *testing.T) {
 	multiplyOnEach(t, func(t *testing.T, b *Backend) {
 		for element, list := range map[graph.DType][]candidate{
-			graph.BFloat16: slices.Concat(forWgmma, forMma), graph.Float32: slices.Concat(forFloat, forTF32), graph.Float64: slices.Concat(forDouble, forDoubleMma),
+			graph.BFloat16: slices.Concat(forWgmma, forMma), graph.Float32: slices.Concat(forFloat, forTF32, forTF32Wgmma), graph.Float64: slices.Concat(forDouble, forDoubleMma),
 		} {
 			for _, each := range list {
 				c := productCase{batch: 1, m: 264, n: 136, k: 40, element: element, bias: true, activation: graph.ReLU}
@@ -210,6 +210,7 @@ func TestMachineCodeUsesTheTensorCores(t *testing.T) {
 		{forDoubleMma[1].variant, graph.Float64, "sm_80", "DMMA"},
 		{forWgmma[0].variant, graph.BFloat16, "sm_90a", "HGMMA.BF16"},
 		{forWgmma[1].variant, graph.Float16, "sm_90a", "HGMMA"},
+		{forTF32Wgmma[1].variant, graph.Float32, "sm_90a", "HGMMA.TF32"},
 		{forFloat[0].variant, graph.Float32, "sm_90", "FFMA"},
 	} {
 		r := planFor(c.variant, c.element).main
