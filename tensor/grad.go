@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weft/weft/autograd"
 	"github.com/weft/weft/tensor/internal/graph"
@@ -13,8 +14,8 @@ import (
 type origin struct {
 	shape     []int
 	dtype     DType
-	varies    bool       // the value exists only inside a Scan
-	activated *activated // set if a Linear with an activation made the value
+	varies    bool                      // the value exists only inside a Scan
+	activated atomic.Pointer[activated] // set if a Linear with an activation made the value
 
 	mu   sync.Mutex
 	grad *graph.Node // a parameter's accumulated gradient

@@ -3,6 +3,7 @@ package tensor
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/weft/weft/autograd"
 	"github.com/weft/weft/tensor/internal/graph"
@@ -20,7 +21,8 @@ type layer struct {
 type activated struct {
 	kind   Activation
 	slope  *graph.Node // for ReLU, the result
-	undone *graph.Node // a gradient that the next layer has multiplied by the slope already
+	on     *origin     // where the next layer finds it
+	undone sync.Map    // the gradients that that layer has multiplied by the slope already; several walks may be under way
 }
 
 func reshaped(n *graph.Node, shape ...int) *graph.Node {
@@ -53,13 +55,13 @@ func fusedLinear(inputs []value, d graph.DType, shape []int, activation Activati
 		return out
 	}
 	if activation != NoActivation {
-		if l.own = (&activated{kind: activation, slope: f.Slope}); activation == ReLU {
+		if l.own = (&activated{kind: activation, slope: f.Slope, on: out.history.Tag.(*origin)}); activation == ReLU {
 			l.own.slope = y
 		}
-		out.history.Tag.(*origin).activated = l.own
+		l.own.on.activated.Store(l.own)
 	}
 	if x.history != nil && x.DType == d {
-		l.last = x.history.Tag.(*origin).activated
+		l.last = x.history.Tag.(*origin).activated.Load()
 	}
 	return out
 }
@@ -68,13 +70,13 @@ func (l *layer) back(s autograd.Step[*Tensor]) []*Tensor {
 	if s.Recording {
 		return l.backComposed(s)
 	}
-	g := s.Grad.capture("Linear").Node
-	pending := l.own != nil && l.own.undone != g
-	if g = reshaped(g, l.x.Shape[0], l.w.Shape[1]); pending {
-		g = l.own.undo(value{Node: g}.tensor()).value.Node
-	}
+	given := s.Grad.capture("Linear").Node
+	g := reshaped(given, l.x.Shape[0], l.w.Shape[1])
 	if l.own != nil {
-		l.own.slope, l.own.undone = nil, nil // the history outlives this pass
+		if _, done := l.own.undone.LoadAndDelete(given); !done {
+			g = l.own.undo(value{Node: g}.tensor()).value.Node
+		}
+		l.own.on.activated.Store(nil) // the history outlives this pass, and the slope must not
 	}
 
 	grads := make([]*Tensor, len(s.In))
@@ -86,13 +88,13 @@ func (l *layer) back(s autograd.Step[*Tensor]) []*Tensor {
 	transposed := func(n *graph.Node) *graph.Node { return value{Node: n}.tensor().T().value.Node }
 	if s.Needs(0) {
 		f := graph.Finish{TF32: l.tf32}
-		undoing := l.last != nil && l.last.slope != nil && s.Sole(0)
+		undoing := l.last != nil && s.Sole(0)
 		if undoing {
 			f.Activation, f.Slope = graph.Activation(l.last.kind)+graph.BackReLU-graph.ReLU, l.last.slope
 		}
 		dx, _ := multiply(g, transposed(l.w), f)
 		if dx = give(0, dx); undoing {
-			l.last.undone = dx
+			l.last.undone.Store(dx, nil)
 		}
 	}
 	var totals *graph.Node

@@ -10,7 +10,7 @@ extern "C" __global__ void matmul_finish(ReadOnly<Problem> p, Results out, const
   Index at = (Index(blockIdx.x) * blockDim.x + threadIdx.x) * WIDTH, size = p.batches * p.m * p.n;
   bool totalling = TOTALS && at >= size;
   if (totalling) shares += splits * size, at -= size, size = p.n;
-  await_earlier();
+  allow_next();
   if (at >= size) return;
   Run<Real, WIDTH> sums = {};
 #pragma unroll 8

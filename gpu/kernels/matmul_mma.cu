@@ -34,16 +34,19 @@ __device__ inline unsigned in_register(float x) {
 __device__ inline double in_register(double x) { return x; }
 using Register = decltype(in_register(Real()));
 
-// read loads a lane's part of 16 lines by kStep, in the order that mma wants A. For B, that is two fragments interleaved.
-template <int Count, bool AlongK>
+// read loads a lane's part of 16 lines by kStep, as four quarters. mma wants A's with the lines changing first, and B's, which are
+// two fragments, with K changing first.
+template <bool IsA, int Count, bool AlongK>
 __device__ void read(Register (&to)[4], Piece<Count, DEPTH, AlongK>& piece, int line, int k) {
   int lane = threadIdx.x % 32;
+  auto quarter = [&](int i, int down, int along) -> auto& {
+    return piece(line + (IsA ? i % 2 : i / 2) * 8 + down, k + (IsA ? i / 2 : i % 2) * kStep / 2 + along);
+  };
   if constexpr (sizeof(piece(0, 0)) == 2) {
-    line += lane / 8 % 2 * 8, k += lane / 16 * 8;
-    load_matrices<!AlongK>(to, AlongK ? &piece(line + lane % 8, k) : &piece(line, k + lane % 8));
+    load_matrices<!AlongK>(to, AlongK ? &quarter(lane / 8, lane % 8, 0) : &quarter(lane / 8, 0, lane % 8));
   } else {
 #pragma unroll
-    for (int i = 0; i < 4; i++) to[i] = in_register(piece(line + i % 2 * 8 + lane / 4, k + i / 2 * 4 + lane % 4));
+    for (int i = 0; i < 4; i++) to[i] = in_register(quarter(i, lane / 4, lane % 4));
   }
 }
 
@@ -53,34 +56,30 @@ extern "C" __global__ void __launch_bounds__(THREADS) matmul_mma(ReadOnly<Proble
   int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
   int row = warp / kWarpsAcross * 16 * kRows, column = warp % kWarpsAcross * 8 * kColumns;
 
-  // Past the end a group is empty, which keeps the count of groups in flight the same.
-  auto request = [&](int stage, Index done) {
-    if (done < t.depth) {
-      ring[stage].a.fill<THREADS>(t.a, done, t.depth, copy_async);
-      ring[stage].b.fill<THREADS>(t.b, done, t.depth, copy_async);
-    }
+  // Past the end a piece is all zeros, which keeps the count of groups in flight the same.
+  auto request = [&](int stage, int done) {
+    ring[stage].a.fill<THREADS>(t.a, done, t.depth, copy_async);
+    ring[stage].b.fill<THREADS>(t.b, done, t.depth, copy_async);
     commit_copies();
   };
-  await_earlier();
 #pragma unroll
   for (int stage = 0; stage < STAGES - 1; stage++) request(stage, stage * DEPTH);
 
   Real sum[kRows][kColumns][4] = {};
-  int now = 0;
-  for (Index done = 0; done < t.depth; done += DEPTH, now = (now + 1) % STAGES) {
+  for (int done = 0, now = 0; done < int(t.depth); done += DEPTH, now = (now + 1) % STAGES) {
     await_copies<STAGES - 2>();
     __syncthreads();  // everyone's part of this stage has come, and everyone has left the last, which is filled next
 #pragma unroll
     for (int k = 0; k < DEPTH; k += kStep) {
       Register a[kRows][4], b[kColumns / 2][4];
 #pragma unroll
-      for (int i = 0; i < kRows; i++) read(a[i], ring[now].a, row + 16 * i, k);
+      for (int i = 0; i < kRows; i++) read<true>(a[i], ring[now].a, row + 16 * i, k);
 #pragma unroll
-      for (int j = 0; j < kColumns / 2; j++) read(b[j], ring[now].b, column + 16 * j, k);
+      for (int j = 0; j < kColumns / 2; j++) read<false>(b[j], ring[now].b, column + 16 * j, k);
 #pragma unroll
       for (int i = 0; i < kRows; i++)
 #pragma unroll
-        for (int j = 0; j < kColumns; j++) mma<T>(sum[i][j], a[i], b[j / 2][j % 2], b[j / 2][j % 2 + 2]);
+        for (int j = 0; j < kColumns; j++) mma<T>(sum[i][j], a[i], b[j / 2][j % 2 * 2], b[j / 2][j % 2 * 2 + 1]);
       if (k == 0) request((now + STAGES - 1) % STAGES, done + (STAGES - 1) * DEPTH);  // while the tensor cores are busy
     }
   }

@@ -10,7 +10,7 @@ extern "C" __global__ void matmul_pad(const T* from, Index batch_stride, Index r
   constexpr unsigned kStretch = 32 * kTogether * kSteps;
   unsigned stretches = (padded + kStretch - 1) / kStretch;
   unsigned row = blockIdx.x / stretches * (blockDim.x / 32) + threadIdx.x / 32, first = blockIdx.x % stretches * kStretch + threadIdx.x % 32 * kTogether;
-  await_earlier();
+  allow_next();
   if (row >= batches * rows) return;
   from += row / rows * batch_stride + row % rows * row_stride, to += Index(row) * padded;
   Run<T, kTogether> runs[kSteps] = {};

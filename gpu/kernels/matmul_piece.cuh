@@ -14,9 +14,9 @@ struct alignas(32) Piece {
 
   // fill calls copy(to, from, exists) for this thread's vectors of the piece that starts `done` steps along K.
   template <int Threads, class Copy>
-  __device__ void fill(const Lines& lines, Index done, Index depth, Copy copy) {
+  __device__ void fill(const Lines& lines, int done, int depth, Copy copy) {
     constexpr int kAcross = kLength / kVector, kDown = Threads / kAcross;
-    int steps = min(depth - done, Index(Depth));
+    int steps = min(depth - done, Depth);
     int row = threadIdx.x / kAcross, along = threadIdx.x % kAcross * kVector;
     Index stride = AlongK ? lines.line : lines.k;
     const T* from = lines.start + done * (AlongK ? 1 : stride) + row * stride + along;

@@ -25,7 +25,6 @@ extern "C" __global__ void __launch_bounds__(THREADS, (kResults > 64 ? 256 : 512
   int warp = threadIdx.x / 32;
   Patch<kRows, kColumns, 16, 32> patch{warp / kWarpsAcross * 4 * kRows + lane_of_4() * 4, warp % kWarpsAcross * 8 * kColumns + lane_of_8() * 4};
 
-  await_earlier();
   // The last piece may be short. It goes first, which leaves the loop only whole ones.
   Index last = (t.depth - 1) / DEPTH * DEPTH;
   a.fetch(last, t.depth - last), b.fetch(last, t.depth - last);

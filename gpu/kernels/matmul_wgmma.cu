@@ -72,6 +72,9 @@ __device__ inline Barrier multiply(float (&sum)[kSlabs][TILE_N / 2], Ring& ring,
 __device__ inline void consume(Tiles tiles, Ring ring, int consumer, Outbox outbox) {
   int panel = TURNS ? 0 : consumer * kSlabs;
   Tile next = tiles.get();
+#ifdef LAG
+  if (consumer == 1 && next.depth > LAG * kDepth) Barrier{ring.barriers + 16 * LAG}.wait(0);
+#endif
   for (int turn = 0; tiles.more(); turn++) {
     Tile t = next;
     int pieces = (int(t.depth) + kDepth - 1) / kDepth;
@@ -115,7 +118,7 @@ extern "C" __global__ void __launch_bounds__(384, 1) IN_CLUSTERS
   if (warp == 0 && elect()) {
     a.prefetch(), b.prefetch();
     if (C_ALIGNED) c.prefetch();
-    for (Ring r = ring; r.lap == 0; r.next()) r.full().init(1), r.empty().init((4 * kSharers + (TOTALS ? kPanelsB : 0)) * CLUSTER);
+    for (Ring r = ring; r.lap == 0; r.next()) r.full().init(1), r.empty().init((4 * kSharers + 3 * TOTALS) * CLUSTER);
     for (int w = 0; w < 8 * kBack; w++) slopes_in(w).init(1);
     publish_barriers();
   }
@@ -125,7 +128,7 @@ extern "C" __global__ void __launch_bounds__(384, 1) IN_CLUSTERS
   if (warp < 4) {
     give_registers<TOTALS ? 72 : 40>();
     if (warp == 0 && elect()) produce({p, count}, ring, a, b);
-    if (TOTALS && warp > 0 && warp <= kPanelsB) total_columns({p, count}, ring, warp - 1, static_cast<float*>(out.totals));
+    if (TOTALS && warp > 0) total_columns({p, count}, ring, warp - 1, static_cast<float*>(out.totals));
   } else {
     take_registers<TOTALS ? 216 : 232>();
     consume({p, count}, ring, warp / 4 - 1, {p, out, c, slope, slopes_in(warp - 4), outboxes + (warp - 4) * Outbox::kBytes});

@@ -39,7 +39,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, 2) matmul_wmma(ReadOnly<P
   for (int i = 0; i < kRows * kColumns; i++) fill_fragment(sum[i / kColumns][i % kColumns], 0);
 
   auto copy = [](T* to, const T* from, bool exists) { *reinterpret_cast<uint4*>(to) = exists ? __ldg(reinterpret_cast<const uint4*>(from)) : uint4{}; };
-  for (Index done = 0; done < t.depth; done += kDepth) {
+  for (int done = 0; done < t.depth; done += kDepth) {
     as.fill<kThreads>(t.a, done, t.depth, copy);
     bs.fill<kThreads>(t.b, done, t.depth, copy);
     __syncthreads();

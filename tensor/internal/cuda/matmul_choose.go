@@ -43,15 +43,19 @@ var (
 	anything = portable(tiled, 64, 64, 256, 16, 0)
 
 	forWgmma = []candidate{
-		{onHopper(128, 256, 2, false), 1170, 3000},
-		{onHopper(128, 192, 1, false), 900, 2600},
-		{onHopper(128, 128, 1, true), 700, 500},
-		{onHopper(64, 128, 1, true), 480, 400},
-		{onHopper(64, 64, 1, true), 330, 300},
+		{onHopper(128, 256, 2, false), 1130, 2500},
+		{onHopper(128, 192, 1, false), 860, 2200},
+		{onHopper(128, 192, 1, true), 920, 600},
+		{onHopper(128, 192, 2, false), 870, 2600},
+		{onHopper(128, 128, 1, true), 620, 700},
+		{onHopper(128, 128, 2, true), 600, 1200},
+		{onHopper(64, 128, 1, true), 300, 500},
+		{onHopper(64, 128, 2, true), 300, 1000},
+		{onHopper(64, 64, 1, true), 200, 400},
 	}
 	forTF32Wgmma = []candidate{
-		{inTF32(onHopper(128, 256, 2, false)), 1170, 4000},
-		{inTF32(onHopper(128, 128, 1, true)), 650, 800},
+		{inTF32(onHopper(128, 256, 2, false)), 1130, 4000},
+		{inTF32(onHopper(128, 128, 1, true)), 620, 1000},
 	}
 	forMma = []candidate{
 		{portable(mma, 128, 128, 128, 32, 4), 800, 3000},
@@ -68,12 +72,17 @@ var (
 	}
 	forFloat = []candidate{
 		{portable(pipelined, 256, 128, 256, 8, 0), 2350, 8000},
-		{portable(pipelined, 128, 128, 256, 8, 0), 1270, 4000},
+		{portable(pipelined, 128, 128, 128, 8, 0), 1220, 4000},
 		{portable(pipelined, 64, 64, 128, 16, 0), 750, 1500},
 		{portable(sliced, 32, 32, 256, 16, 0), 300, 1500},
+		{portable(sliced, 32, 16, 32, 16, 0), 210, 300},
 		{portable(sliced, 32, 16, 256, 16, 0), 210, 1200},
 	}
-	forDouble = []candidate{{anything, 1700, 1000}, {portable(sliced, 32, 16, 256, 8, 0), 210, 1200}}
+	forDouble = []candidate{
+		{anything, 1700, 1000},
+		{portable(sliced, 32, 16, 32, 8, 0), 250, 300},
+		{portable(sliced, 32, 16, 256, 8, 0), 250, 1200},
+	}
 )
 
 // candidates lists the variants that can do a problem on the card.
@@ -98,7 +107,7 @@ func (c card) candidates(q problem) []candidate {
 	} else if c.capability >= 80 {
 		tensorCores = forMma
 	}
-	return slices.Concat(tensorCores, forFloat[len(forFloat)-1:]) // which needs no padding
+	return slices.Concat(tensorCores, forFloat[len(forFloat)-2:]) // which need no padding
 }
 
 // What another kernel costs in cycles, and how many bytes a multiprocessor moves in a cycle.
@@ -129,6 +138,15 @@ func (c card) choose(q problem) (best variant) {
 func (c card) estimate(q problem, v candidate, tiles int) int {
 	pass := func(bytes int) int { return launchCycles + bytes/(bytesPerCycle*c.multiprocessors) }
 	size := q.element.Size()
+	if v.threads == 32 {
+		tiles = max(tiles, 16) // fewer warps would only wait
+	}
+	if v.rung == wgmma {
+		// TMA takes a fixed time over each cache line that a row touches. A padded operand's rows touch one.
+		rows := func(count int, o order) int { return count * (1 + flag(v.takes(o) && !o.lined)) }
+		v.piece = max(v.piece, (rows(v.tileM/64*v.boxRows(q), q.a)+rows(v.tileN/v.cluster, q.b))*12/5)
+		v.tile *= 1 + 3*flag(q.n%8 != 0) // without TMA, storing is slow
+	}
 	cycles := tiles * (ceil(ceil(q.k, v.depth), v.splits)*v.piece + v.tile)
 	if v.splits > 1 {
 		cycles += pass(v.splits * q.batch * q.m * q.n * q.element.Class().Size())

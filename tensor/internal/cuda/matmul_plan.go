@@ -63,6 +63,14 @@ func (v variant) gives(q problem) bool {
 	return v.rung == sliced || v.rung == wgmma && v.tileN <= 192 && !q.b.alongK && q.element.IsHalf()
 }
 
+// boxRows is how many rows of a panel of A wgmma's producer asks for.
+func (v variant) boxRows(q problem) int {
+	if v.tileM == 64 && q.a.alongK && q.m <= 16 {
+		return 16
+	}
+	return 64
+}
+
 func (v variant) countTiles(q problem) int {
 	return q.batch * ceil(q.m, v.tileM*max(v.cluster, 1)) * ceil(q.n, v.tileN)
 }
@@ -105,9 +113,7 @@ func (v variant) plan(q problem) *plan {
 	case pipelined, sliced:
 		defines += fmt.Sprintf(" A_ALIGNED=%d B_ALIGNED=%d", flag(q.a.whole), flag(q.b.whole))
 	case wgmma:
-		if p.rowsOfA = 64; v.tileM == 64 && q.a.alongK && q.m <= 16 {
-			p.rowsOfA = 16
-		}
+		p.rowsOfA = v.boxRows(q)
 		defines += fmt.Sprintf(" A_ROWS=%d TURNS=%d CLUSTER=%d C_ALIGNED=%d BIAS=%d",
 			p.rowsOfA, flag(v.turns), v.cluster, flag(q.n*p.stored.Size()%16 == 0), flag(q.bias && p.splits == 1))
 	}

@@ -20,6 +20,7 @@ type problem struct {
 type order struct {
 	alongK  bool // its rows in memory run along K
 	aligned bool // they start at multiples of 16 bytes, and have no gaps
+	lined   bool // they start at multiples of 128 bytes
 	whole   bool // they are also whole numbers of 16-byte vectors, and of quads
 }
 
@@ -59,6 +60,7 @@ func (o *operand) classify(p *graph.Product) {
 		*between = ceil(length, vector) * vector
 	}
 	o.aligned = o.start%16 == 0 && *along == 1 && *between >= length && *between%vector == 0 && o.batch >= 0 && o.batch%vector == 0
+	o.lined = o.aligned && (count == 1 || *between%(8*vector) == 0)
 	o.whole = o.aligned && length%max(vector, 4) == 0
 }
 

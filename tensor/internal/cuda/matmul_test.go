@@ -79,7 +79,7 @@ func TestEveryCandidate(t *testing.T) {
 			for _, each := range list {
 				c := productCase{batch: 1, m: 264, n: 136, k: 40, element: element, bias: true, activation: graph.ReLU}
 				if each.rung == wgmma {
-					c.batch, c.n, c.k, c.a.broadcast = 150, 264, 136, true
+					c.batch, c.m, c.n, c.k, c.a.broadcast = 300, 136, 72, 136, true
 				}
 				if each.rung != wgmma || b.hopper() {
 					c.run(t, b, each.variant)
@@ -131,7 +131,7 @@ func TestChoices(t *testing.T) {
 		{t4, graph.BFloat16, 4096, 4096, 4096, pipelined, false},
 		{t4, graph.Float64, 4096, 4096, 4096, tiled, false},
 	} {
-		q := problem{batch: 1, m: c.m, n: c.n, k: c.k, element: c.element, result: c.element, a: order{true, true, true}, b: order{false, true, true}}
+		q := problem{batch: 1, m: c.m, n: c.n, k: c.k, element: c.element, result: c.element, a: order{true, true, true, true}, b: order{false, true, true, true}}
 		if got := c.on.choose(q); got.rung != c.want || got.splits > 1 != c.split {
 			t.Errorf("%+v: chose %+v", c, got)
 		}
@@ -155,7 +155,7 @@ func compileRung(t *testing.T, r Recipe, target string) []byte {
 }
 
 func planFor(v variant, element graph.DType) *plan {
-	return v.plan(problem{batch: 1, m: 512, n: 512, k: 512, element: element, result: element, a: order{true, true, true}, b: order{false, true, true}})
+	return v.plan(problem{batch: 1, m: 512, n: 512, k: 512, element: element, result: element, a: order{true, true, true, true}, b: order{false, true, true, true}})
 }
 
 func TestPortableKernelsCompileForEveryCard(t *testing.T) {
