@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/weft/weft/tensor"
 )
@@ -44,16 +43,13 @@ func product(name, orders string, batch, m, k, n int) workload {
 			if batch == 1 {
 				a, b = a.Index(0, 0), b.Index(0, 0)
 			}
-			// Divided by √k the results are near 1, so that the tolerance is that of their own rounding.
-			scale := 1 / math.Sqrt(float64(k))
-			check := sampled(0x1p-8, func(i int) (sum float64) {
+			return func() *tensor.Tensor { return a.MatMul(b) }, sampled(0x1p-8, func(i int) (sum float64) {
 				column := b.Reshape(batch, k, n).Index(0, i/(m*n)).Index(1, i%n).Float64s()
 				for j, v := range a.Reshape(batch, m, k).Index(0, i/(m*n)).Index(0, i/n%m).Float64s() {
 					sum += v * column[j]
 				}
-				return sum * scale
+				return sum
 			})
-			return func() *tensor.Tensor { return a.MatMul(b) }, func(c *tensor.Tensor) error { return check(c.As(tensor.Float32).Mul(scale)) }
 		},
 	}
 }

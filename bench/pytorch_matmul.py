@@ -21,10 +21,20 @@ def product(orders: str, *shape: int) -> Callable[[int], Modes]:
     return prepare
 
 
-SHAPES = [(4095, 4097, 4093), (1000, 1000, 1000), (8192, 768, 50257), (768, 8192, 3072), (16, 4096, 4096), (1, 8192, 8192)]
-
 WORKLOADS: dict[str, Callable[[int], Modes]] = {
-    **{f"bf16-{n}-{orders}": product(orders, 1, n, n, n) for n in (4096, 8192) for orders in ("NN", "NT", "TN", "TT")},
-    **{f"bf16-{m}x{k}x{n}": product("NN", 1, m, k, n) for m, k, n in SHAPES},
+    "bf16-4096-NN": product("NN", 1, 4096, 4096, 4096),
+    "bf16-4096-NT": product("NT", 1, 4096, 4096, 4096),
+    "bf16-4096-TN": product("TN", 1, 4096, 4096, 4096),
+    "bf16-4096-TT": product("TT", 1, 4096, 4096, 4096),
+    "bf16-8192-NN": product("NN", 1, 8192, 8192, 8192),
+    "bf16-8192-NT": product("NT", 1, 8192, 8192, 8192),
+    "bf16-8192-TN": product("TN", 1, 8192, 8192, 8192),
+    "bf16-8192-TT": product("TT", 1, 8192, 8192, 8192),
+    "bf16-4095x4097x4093": product("NN", 1, 4095, 4097, 4093),
+    "bf16-1000x1000x1000": product("NN", 1, 1000, 1000, 1000),
+    "bf16-8192x768x50257": product("NN", 1, 8192, 768, 50257),
+    "bf16-768x8192x3072": product("NN", 1, 768, 8192, 3072),
+    "bf16-16x4096x4096": product("NN", 1, 16, 4096, 4096),
+    "bf16-1x8192x8192": product("NN", 1, 1, 8192, 8192),
     "bf16-512x128x64x128": product("NN", 512, 128, 64, 128),
 }

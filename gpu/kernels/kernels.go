@@ -4,7 +4,7 @@
 // quad.cuh first, then those two and tiles.cuh; elements.cuh, functions.cuh and philox.cuh are what the expressions call.
 //
 // Matrix products are a ladder. Read matmul.cuh, then the matmul_ files naive, coalesced, shared, tiled, pipelined, wmma, mma
-// (with ampere.cuh) and wgmma (with hopper.cuh and wgmma.cuh); sliced, finish and pad are for awkward shapes.
+// (with ampere.cuh) and wgmma (with hopper.cuh and wgmma.cuh); sliced, vector, finish and pad are for awkward shapes.
 //
 // For attention read attention_problem.cuh and attention.cuh, then the attention_mma files; Hopper's are attention_tile.cuh and
 // the attention_wgmma files, and attention_decode.cu is for generating.

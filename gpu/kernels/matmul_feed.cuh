@@ -4,12 +4,8 @@
 #include "matmul.cuh"
 #include "quad.cuh"
 
-#ifndef A_ALIGNED  // whether the operand is made of whole, aligned quads
-#define A_ALIGNED 1
-#define B_ALIGNED 1
-#endif
-
-// Feed is one of Threads threads' share in staging pieces of Count lines by Depth steps along K.
+// Feed is one of Threads threads' share in staging pieces of Count lines by Depth steps along K. An Aligned operand is made of
+// whole, aligned quads.
 template <int Count, int Depth, int Threads, bool AlongK, bool Aligned>
 struct Feed {
   static constexpr int kQuads = Count * Depth / 4 / Threads, kAcross = (AlongK ? Depth : Count) / 4;

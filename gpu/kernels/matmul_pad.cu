@@ -1,4 +1,4 @@
-// cp.async and TMA move aligned vectors of 16 bytes, and a matrix 4097 wide has none. This copies an operand of any strides to
+// Wide loads, cp.async and TMA move aligned vectors of 16 bytes, and a matrix 4097 wide has none. This copies an operand of any strides to
 // rows of `padded` elements, which end in zeros. It reads each element once, where the product will read it many times.
 #include "matmul.cuh"
 

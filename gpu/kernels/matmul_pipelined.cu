@@ -1,7 +1,8 @@
 // Rung 5: matmul_tiled.cu with nothing left to wait for. It is the fastest in float32, which tensor cores cannot multiply.
 //
 // Patches are larger and loads are 16 bytes wide. The next piece is on its way from global memory while this one is
-// multiplied, and the next step's factors are on their way from shared memory while this step's are.
+// multiplied, and the next step's factors are on their way from shared memory while this step's are. The operands must be
+// made of aligned quads (see matmul_pad.cu).
 #include "matmul_feed.cuh"
 
 #ifndef TILE_M
@@ -13,8 +14,8 @@
 
 constexpr int kResults = TILE_M * TILE_N / THREADS, kColumns = kResults >= 64 ? 8 : 4, kRows = kResults / kColumns;
 constexpr int kWarpsAcross = TILE_N / (8 * kColumns);
-using FeedA = Feed<TILE_M, DEPTH, THREADS, A_ALONG_K, A_ALIGNED>;
-using FeedB = Feed<TILE_N, DEPTH, THREADS, B_ALONG_K, B_ALIGNED>;
+using FeedA = Feed<TILE_M, DEPTH, THREADS, A_ALONG_K, true>;
+using FeedB = Feed<TILE_N, DEPTH, THREADS, B_ALONG_K, true>;
 
 extern "C" __global__ void __launch_bounds__(THREADS, (kResults > 64 ? 256 : 512) / THREADS) matmul_pipelined(ReadOnly<Problem> p, Results out) {
   __shared__ FeedA::Stage as[2];

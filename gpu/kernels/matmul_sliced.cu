@@ -9,6 +9,8 @@
 #define TILE_N 16
 #define THREADS 256
 #define DEPTH 16
+#define A_ALIGNED 0
+#define B_ALIGNED 0
 #endif
 
 constexpr int kWarps = THREADS / 32;

@@ -31,8 +31,8 @@ func (b *Backend) multiply(p *graph.Product, choose func(problem) *plan) (err er
 	} else if p.Slope != nil {
 		args.slopeOut = p.Slope.Ptr
 	}
-	if half := p.DType.IsHalf(); (half && p.N == 1 || !half && p.M == 1) && args.bias == 0 && !p.WantTotals {
-		// A row and a column lie alike in memory, so the vector can go on the side where the kernels waste less on it.
+	if p.N == 1 && args.bias == 0 && !p.WantTotals {
+		// A row and a column lie alike in memory, so the vector can go on the left, where wgmma wastes less on it.
 		args.m, args.n, args.a, args.b = p.N, p.M, args.b, args.a
 	}
 	plan := choose(problem{p.Batch, args.m, args.n, p.K, p.DType, p.Result, p.Activation, args.bias != 0, p.TF32, p.WantTotals, args.a.order, args.b.order})

@@ -75,21 +75,54 @@ var (
 		{portable(pipelined, 128, 128, 128, 8, 0), 1220, 4000},
 		{portable(pipelined, 64, 64, 128, 16, 0), 750, 1500},
 		{portable(sliced, 32, 32, 256, 16, 0), 300, 1500},
-		{portable(sliced, 32, 16, 32, 16, 0), 210, 300},
+		{portable(sliced, 32, 16, 32, 16, 0), 3400, 4800},
 		{portable(sliced, 32, 16, 256, 16, 0), 210, 1200},
 	}
 	forDouble = []candidate{
 		{anything, 1700, 1000},
-		{portable(sliced, 32, 16, 32, 8, 0), 250, 300},
+		{portable(sliced, 32, 16, 32, 8, 0), 4000, 4800},
 		{portable(sliced, 32, 16, 256, 8, 0), 250, 1200},
 	}
 )
 
+// forVector lists the shapes of block whose loads would be coalesced.
+func forVector(q problem) (list []candidate) {
+	alongK, count := q.a.alongK, q.m
+	if q.m == 1 {
+		alongK, count = q.b.alongK, q.n
+	}
+	for _, lines := range []int{1, 8, 32, 256} {
+		v := portable(vector, lines, 1, 256, 8*256/lines, 0)
+		if q.m == 1 {
+			v.tileM, v.tileN = 1, lines
+		}
+		if alongK && (lines < 32 || q.k <= v.depth) || !alongK && lines >= min(count, 32) {
+			list = append(list, candidate{v, 900, 1000})
+		}
+	}
+	return list
+}
+
+// together is how many blocks a multiprocessor runs in the time of one, since each spends it waiting.
+func (v variant) together() int {
+	switch {
+	case v.rung == vector:
+		return 6
+	case v.threads == 32:
+		return 16
+	}
+	return 1
+}
+
 // candidates lists the variants that can do a problem on the card.
 func (c card) candidates(q problem) []candidate {
 	switch {
-	case q.element == graph.Int64 || max(q.m*q.batch, q.n*q.batch, q.k) > math.MaxInt32/2: // the others count in 32 bits
-		return []candidate{{anything, 1700, 1000}}
+	case max(q.m*q.batch, q.n*q.batch, q.k) > math.MaxInt32/2: // the others count in 32 bits
+		return forDouble[:1]
+	case min(q.m, q.n) == 1 && !(c.hopper && q.element.IsHalf() && q.m == 1 && q.b.aligned && q.n >= 64):
+		return forVector(q)
+	case q.element == graph.Int64:
+		return forDouble[:1]
 	case q.element == graph.Float64 && (c.capability == 80 || c.capability == 90 || c.capability == 100): // elsewhere float64 is token
 		return slices.Concat(forDoubleMma, forDouble[1:])
 	case q.element == graph.Float64:
@@ -121,7 +154,7 @@ func (c card) choose(q problem) (best variant) {
 		if each.rung == wgmma && q.activation > graph.GELU && each.tileN > 128 {
 			continue // the slopes would leave too few stages
 		}
-		places, tiles := c.multiprocessors/max(each.cluster, 1), each.countTiles(q)
+		places, tiles := c.multiprocessors*each.together()/max(each.cluster, 1), each.countTiles(q)
 		for _, splits := range []int{1, places / tiles, places / tiles / 2, 2 * places / tiles} {
 			if each.splits = max(splits, 1); each.splits > 1 && q.k < 4*each.splits*each.depth {
 				continue
@@ -134,20 +167,20 @@ func (c card) choose(q problem) (best variant) {
 	return best
 }
 
-// estimate returns the cycles of the busiest multiprocessor, which takes so many tiles.
-func (c card) estimate(q problem, v candidate, tiles int) int {
+// estimate returns the cycles of the busiest multiprocessor, which takes so many rounds of tiles.
+func (c card) estimate(q problem, v candidate, rounds int) int {
 	pass := func(bytes int) int { return launchCycles + bytes/(bytesPerCycle*c.multiprocessors) }
 	size := q.element.Size()
-	if v.threads == 32 {
-		tiles = max(tiles, 16) // fewer warps would only wait
-	}
 	if v.rung == wgmma {
 		// TMA takes a fixed time over each cache line that a row touches. A padded operand's rows touch one.
 		rows := func(count int, o order) int { return count * (1 + flag(v.takes(o) && !o.lined)) }
 		v.piece = max(v.piece, (rows(v.tileM/64*v.boxRows(q), q.a)+rows(v.tileN/v.cluster, q.b))*12/5)
 		v.tile *= 1 + 3*flag(q.n%8 != 0) // without TMA, storing is slow
 	}
-	cycles := tiles * (ceil(ceil(q.k, v.depth), v.splits)*v.piece + v.tile)
+	cycles := rounds * (ceil(ceil(q.k, v.depth), v.splits)*v.piece + v.tile)
+	if v.rung == vector { // splitting gains nothing once the memory is busy
+		cycles = max(cycles, pass(q.batch*q.m*q.n*q.k*size)-launchCycles) + cycles/8
+	}
 	if v.splits > 1 {
 		cycles += pass(v.splits * q.batch * q.m * q.n * q.element.Class().Size())
 	}

@@ -17,6 +17,7 @@ const (
 	tiled     rung = "tiled"
 	pipelined rung = "pipelined"
 	sliced    rung = "sliced"
+	vector    rung = "vector"
 	wmma      rung = "wmma"
 	mma       rung = "mma"
 	wgmma     rung = "wgmma"
@@ -49,7 +50,7 @@ func (v variant) takes(o order) bool {
 	switch v.rung {
 	case wgmma:
 		return o.aligned && (o.alongK || !v.onlyAlongK())
-	case wmma, mma:
+	case pipelined, wmma, mma:
 		return o.whole
 	}
 	return true
@@ -110,7 +111,7 @@ func (v variant) plan(q problem) *plan {
 	defines += fmt.Sprintf(" A_ALONG_K=%d B_ALONG_K=%d TILE_M=%d TILE_N=%d THREADS=%d DEPTH=%d STAGES=%d",
 		flag(q.a.alongK), flag(q.b.alongK), v.tileM, v.tileN, v.threads, v.depth, v.stages)
 	switch v.rung {
-	case pipelined, sliced:
+	case sliced:
 		defines += fmt.Sprintf(" A_ALIGNED=%d B_ALIGNED=%d", flag(q.a.whole), flag(q.b.whole))
 	case wgmma:
 		p.rowsOfA = v.boxRows(q)

@@ -50,18 +50,18 @@ func (o *operand) rows(k int) (count, length int, between, along *int) {
 
 func (o *operand) classify(p *graph.Product) {
 	o.alongK = o.lines == 1 || p.K > 1 && max(o.k, -o.k) < max(o.line, -o.line)
-	vector := 16 / p.DType.Size()
+	unit := 16 / p.DType.Size()
 	count, length, between, along := o.rows(p.K)
 	// Where there is only one of something, its stride can be whatever suits.
 	if p.Batch == 1 {
 		o.batch = 0
 	}
 	if count == 1 {
-		*between = ceil(length, vector) * vector
+		*between = ceil(length, unit) * unit
 	}
-	o.aligned = o.start%16 == 0 && *along == 1 && *between >= length && *between%vector == 0 && o.batch >= 0 && o.batch%vector == 0
-	o.lined = o.aligned && (count == 1 || *between%(8*vector) == 0)
-	o.whole = o.aligned && length%max(vector, 4) == 0
+	o.aligned = o.start%16 == 0 && *along == 1 && *between >= length && *between%unit == 0 && o.batch >= 0 && o.batch%unit == 0
+	o.lined = o.aligned && (count == 1 || *between%(8*unit) == 0)
+	o.whole = o.aligned && length%max(unit, 4) == 0
 }
 
 // productArgs is matmul.cuh's Problem and Results.

@@ -89,6 +89,21 @@ func TestEveryCandidate(t *testing.T) {
 	})
 }
 
+func TestEveryVectorKernel(t *testing.T) {
+	multiplyOnEach(t, func(t *testing.T, b *Backend) {
+		for i, c := range []productCase{
+			{batch: 2, m: 300, n: 1, k: 7, element: graph.Float32, bias: true, activation: graph.ReLU},
+			{batch: 2, m: 1, n: 5, k: 2501, element: graph.BFloat16, a: placing{offset: 1}, bias: true},
+			{batch: 1, m: 1, n: 9, k: 2501, element: graph.Int64, b: placing{transposed: true, gap: 1}},
+		} {
+			for _, each := range forVector(problem{m: c.m, n: c.n, k: c.k, a: order{alongK: true}, b: order{alongK: c.b.transposed}}) {
+				each.splits = 1 + i
+				c.run(t, b, each.variant)
+			}
+		}
+	})
+}
+
 func TestTheChosenKernelOnRandomShapes(t *testing.T) {
 	multiplyOnEach(t, func(t *testing.T, b *Backend) {
 		random, most, count := rand.New(rand.NewPCG(1, 2)), 1200, 24
@@ -122,7 +137,9 @@ func TestChoices(t *testing.T) {
 		{h100, graph.BFloat16, 384, 16384, 1152, wgmma, true},
 		{h100, graph.Float32, 4096, 4096, 4096, pipelined, false},
 		{h100, graph.Float32, 256, 256, 256, sliced, false},
-		{h100, graph.Float32, 1, 1 << 24, 1, sliced, true},
+		{h100, graph.Float32, 1, 1 << 24, 1, vector, true},
+		{h100, graph.Float32, 4096, 4096, 1, vector, false},
+		{h100, graph.BFloat16, 1, 8192, 8192, wgmma, false},
 		{h100, graph.Float64, 2048, 2048, 2048, mma, false},
 		{h100, graph.Float16, 1 << 31, 8, 8, tiled, false},
 		{a100, graph.BFloat16, 4096, 4096, 4096, mma, false},
@@ -174,6 +191,7 @@ func TestPortableKernelsCompileForEveryCard(t *testing.T) {
 			split := anything
 			split.splits = 2
 			compileRung(t, planFor(split, graph.BFloat16).finish, target)
+			compileRung(t, Recipe{Name: "matmul_vector", Element: graph.BFloat16}, target)
 			compileRung(t, Recipe{Name: "matmul_pad", Element: graph.Float16}, target)
 			for v, elements := range ladder {
 				if v.rung != wgmma && (v.rung != mma || capability >= 80) {
