@@ -21,8 +21,8 @@ constexpr int kWarpsAcross = THREADS / 64, kRows = TILE_M / 2 / 16, kColumns = T
 constexpr int kStep = sizeof(T) == 2 ? 16 : 8;  // of K, in one mma
 
 struct Stage {
-  Piece<TILE_M, DEPTH, A_ALONG_K> a;
-  Piece<TILE_N, DEPTH, B_ALONG_K> b;
+  Piece<TILE_M, DEPTH, A_ALONG_K, true> a;
+  Piece<TILE_N, DEPTH, B_ALONG_K, true> b;
 };
 
 // Register is how a lane holds an operand of that type.
@@ -37,7 +37,7 @@ using Register = decltype(in_register(Real()));
 // read loads a lane's part of 16 lines by kStep, as four quarters. mma wants A's with the lines changing first, and B's, which are
 // two fragments, with K changing first.
 template <bool IsA, int Count, bool AlongK>
-__device__ void read(Register (&to)[4], Piece<Count, DEPTH, AlongK>& piece, int line, int k) {
+__device__ void read(Register (&to)[4], Piece<Count, DEPTH, AlongK, true>& piece, int line, int k) {
   int lane = threadIdx.x % 32;
   auto quarter = [&](int i, int down, int along) -> auto& {
     return piece(line + (IsA ? i % 2 : i / 2) * 8 + down, k + (IsA ? i / 2 : i % 2) * kStep / 2 + along);

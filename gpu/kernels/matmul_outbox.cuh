@@ -8,9 +8,6 @@
 #define C_ALIGNED 1
 #define BIAS 0
 #endif
-#ifndef BOXES
-#define BOXES 2
-#endif
 
 // start_at_bias starts the sums at the bias. Its loads are then hidden by the wait for the first piece.
 template <int Slabs, int Count>
@@ -32,7 +29,7 @@ constexpr bool kBack = kActivation >= kBackReLU;
 static_assert(!kBack || (C_ALIGNED && sizeof(Result) == 2));
 
 struct Outbox {
-  static constexpr int kBox = 16 * 128, kBoxes = kBack ? kSlabs * kPanelsB : BOXES, kBytes = kBoxes * kBox;
+  static constexpr int kBox = 16 * 128, kBoxes = kBack ? kSlabs * kPanelsB : 2, kBytes = kBoxes * kBox;
   static constexpr int kWidth = 128 / sizeof(Result), kHeld = kWidth / 2;  // a box's columns, and a lane's values of it
   const Problem& p;
   const Results& out;

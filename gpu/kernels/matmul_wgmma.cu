@@ -72,9 +72,6 @@ __device__ inline Barrier multiply(float (&sum)[kSlabs][TILE_N / 2], Ring& ring,
 __device__ inline void consume(Tiles tiles, Ring ring, int consumer, Outbox outbox) {
   int panel = TURNS ? 0 : consumer * kSlabs;
   Tile next = tiles.get();
-#ifdef LAG
-  if (consumer == 1 && next.depth > LAG * kDepth) Barrier{ring.barriers + 16 * LAG}.wait(0);
-#endif
   for (int turn = 0; tiles.more(); turn++) {
     Tile t = next;
     int pieces = (int(t.depth) + kDepth - 1) / kDepth;

@@ -27,8 +27,8 @@ struct Order<false> {
 };
 
 extern "C" __global__ void __launch_bounds__(kThreads, 2) matmul_wmma(ReadOnly<Problem> p, Results out) {
-  __shared__ Piece<kTile, kDepth, A_ALONG_K> as;
-  __shared__ Piece<kTile, kDepth, B_ALONG_K> bs;
+  __shared__ Piece<kTile, kDepth, A_ALONG_K, false> as;
+  __shared__ Piece<kTile, kDepth, B_ALONG_K, false> bs;
   __shared__ __align__(32) float results[kThreads / 32][16][16];
   Tile t = locate<kTile, kTile>(p, blockIdx.x);
   int warp = threadIdx.x / 32, lane = threadIdx.x % 32;

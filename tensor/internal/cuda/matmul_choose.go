@@ -59,21 +59,21 @@ var (
 	}
 	forMma = []candidate{
 		{portable(mma, 128, 128, 128, 32, 4), 800, 3000},
-		{portable(mma, 64, 64, 128, 32, 4), 350, 1000},
+		{portable(mma, 64, 64, 128, 32, 4), 600, 2000},
 	}
 	forTF32 = []candidate{
 		{portable(mma, 128, 128, 128, 16, 4), 800, 3000},
-		{portable(mma, 64, 64, 128, 16, 4), 350, 1000},
+		{portable(mma, 64, 64, 128, 16, 4), 600, 2000},
 	}
 	forWmma      = []candidate{{portable(wmma, 128, 128, 256, 32, 0), 1500, 4000}}
 	forDoubleMma = []candidate{
 		{portable(mma, 128, 64, 128, 16, 3), 1150, 3000},
-		{portable(mma, 64, 64, 128, 16, 3), 700, 1500},
+		{portable(mma, 64, 64, 128, 16, 3), 1300, 3000},
 	}
 	forFloat = []candidate{
-		{portable(pipelined, 256, 128, 256, 8, 0), 2350, 8000},
-		{portable(pipelined, 128, 128, 128, 8, 0), 1220, 4000},
-		{portable(pipelined, 64, 64, 128, 16, 0), 750, 1500},
+		{portable(pipelined, 256, 128, 256, 8, 0), 2470, 8000},
+		{portable(pipelined, 128, 128, 256, 8, 0), 1400, 4000},
+		{portable(pipelined, 64, 64, 128, 16, 0), 1600, 3000},
 		{portable(sliced, 32, 32, 256, 16, 0), 300, 1500},
 		{portable(sliced, 32, 16, 32, 16, 0), 3400, 4800},
 		{portable(sliced, 32, 16, 256, 16, 0), 210, 1200},
@@ -97,7 +97,7 @@ func forVector(q problem) (list []candidate) {
 			v.tileM, v.tileN = 1, lines
 		}
 		if alongK && (lines < 32 || q.k <= v.depth) || !alongK && lines >= min(count, 32) {
-			list = append(list, candidate{v, 900, 1000})
+			list = append(list, candidate{v, 900, 500 + 16*256/lines})
 		}
 	}
 	return list
@@ -110,6 +110,8 @@ func (v variant) together() int {
 		return 6
 	case v.threads == 32:
 		return 16
+	case v.tileM == 64 && v.rung != wgmma && v.threads == 128:
+		return 2
 	}
 	return 1
 }
@@ -178,9 +180,8 @@ func (c card) estimate(q problem, v candidate, rounds int) int {
 		v.tile *= 1 + 3*flag(q.n%8 != 0) // without TMA, storing is slow
 	}
 	cycles := rounds * (ceil(ceil(q.k, v.depth), v.splits)*v.piece + v.tile)
-	if v.rung == vector { // splitting gains nothing once the memory is busy
-		cycles = max(cycles, pass(q.batch*q.m*q.n*q.k*size)-launchCycles) + cycles/8
-	}
+	// Once the memory is busy with the operands, more blocks gain little.
+	cycles = max(cycles, pass(q.batch*(q.m+q.n)*q.k*size)-launchCycles) + cycles/8
 	if v.splits > 1 {
 		cycles += pass(v.splits * q.batch * q.m * q.n * q.element.Class().Size())
 	}

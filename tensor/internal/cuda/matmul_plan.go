@@ -124,18 +124,11 @@ func (v variant) plan(q problem) *plan {
 
 // sharedBytes is the dynamic shared memory that the rung's file lays out.
 func (v variant) sharedBytes(q problem) int {
-	size := q.element.Size()
 	switch v.rung {
 	case sliced:
 		return v.threads / 32 * max(v.depth*(v.tileM+v.tileN+10), (v.tileM+1)*v.tileN) * q.element.Class().Size()
 	case mma:
-		piece := func(lines int, o order) int { // matmul_piece.cuh
-			if o.alongK {
-				return lines * (v.depth + max(16/size, 4))
-			}
-			return v.depth * (lines + min(32/size, 8))
-		}
-		return v.stages * (piece(v.tileM, q.a) + piece(v.tileN, q.b)) * size
+		return v.stages * (v.tileM + v.tileN) * v.depth * q.element.Size()
 	case wgmma:
 		return v.stages*v.stageBytes() + v.outboxBytes(q.activation)
 	}
