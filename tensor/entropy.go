@@ -35,12 +35,12 @@ func (t *Tensor) CrossEntropy(labels, shares *Tensor, smoothing float64) *Tensor
 		}
 		sameDevice(op, x.Node, e.shares.Node)
 	}
-	composed := !graph.HasEntropy(x.Node) || e.shares.history != nil
-	if composed || deviceOf(x.Backend) == CPU { // a GPU's kernel checks them itself
+	if !graph.HasEntropy(x.Node) || e.shares.history != nil {
 		e.labels = e.labels.tensor().InRange(op, x.Shape[last]).value
-	}
-	if composed {
 		return e.composed(x.widen().tensor())
+	}
+	if deviceOf(x.Backend) != CUDA { // a card is not waited for: its kernel reports a bad label
+		e.labels.tensor().InRange(op, x.Shape[last])
 	}
 	return e.fused(x)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/tensor"
 )
 
-// The kernels for networks are held to their composed forms, which the CPU runs, here in Float64.
+// The kernels for networks are held to the CPU in Float64, and their gradients to the composed ones that VJP takes.
 
 var roundingOf = map[tensor.DType]float64{tensor.Float16: 2e-3, tensor.BFloat16: 1.6e-2, tensor.Float32: 2e-5, tensor.Float64: 1e-12}
 
@@ -25,7 +25,7 @@ func likeComposed(t *testing.T, what string, tolerance float64, f func(in []*ten
 		return x
 	}
 	var weights *tensor.Tensor
-	run := func(place func(*tensor.Tensor) *tensor.Tensor) []*tensor.Tensor {
+	run := func(place func(*tensor.Tensor) *tensor.Tensor, composed bool) []*tensor.Tensor {
 		in := make([]*tensor.Tensor, len(inputs))
 		for i, x := range inputs {
 			if in[i] = place(x); x.DType().IsFloat() {
@@ -36,20 +36,23 @@ func likeComposed(t *testing.T, what string, tolerance float64, f func(in []*ten
 		if weights == nil {
 			weights = tensor.Like(y).Randn(y.Shape()...).Eval()
 		}
-		if y.Rank() == 0 {
+		results, parameters := []*tensor.Tensor{y}, slices.DeleteFunc(in, func(x *tensor.Tensor) bool { return !x.IsParameter() })
+		switch {
+		case composed && y.Rank() == 0:
+			return append(results, tensor.Grad(y, parameters...)...)
+		case composed:
+			return append(results, tensor.VJP(y, place(weights), parameters...)...)
+		case y.Rank() == 0:
 			y.Backward()
-		} else {
+		default:
 			y.BackwardFrom(place(weights))
 		}
-		results := []*tensor.Tensor{y}
-		for _, x := range in {
-			if x.IsParameter() {
-				results = append(results, x.Grad())
-			}
+		for _, x := range parameters {
+			results = append(results, x.Grad())
 		}
 		return results
 	}
-	got, want := run((*tensor.Tensor).Detach), run(exactly)
+	got, want := run((*tensor.Tensor).Detach, false), run(exactly, true)
 	for i, w := range want {
 		miss, size := exactly(got[i]).Sub(w.Detach()).Abs().Max().Item(), w.Detach().Abs().Max().Item()
 		if !slices.Equal(got[i].Shape(), w.Shape()) || !(miss <= tolerance*(size+1e-3)) {
@@ -117,6 +120,16 @@ func TestCrossEntropyKernel(t *testing.T) {
 				return in[0].CrossEntropy(in[1], in[2], 0.1).Mul(8)
 			}, x, labels, tensor.RandInt(0, 3, c.rows).Eval())
 		}
+	})
+}
+
+// Shares that require a gradient make cross-entropy take its composed form.
+func TestCrossEntropyIsItsComposedForm(t *testing.T) {
+	ondevice.Each(t, func(t *testing.T) {
+		x, labels, shares := tensor.Randn(9, 21).Eval(), tensor.RandInt(0, 21, 9).Eval(), tensor.Rand(9).RequireGrad()
+		fused, composed := x.CrossEntropy(labels, shares.Detach(), 0.3), x.CrossEntropy(labels, shares, 0.3)
+		ondevice.Near(t, "loss", fused, 1e-6, composed.Item())
+		ondevice.Near(t, "the rows' losses, weighted", tensor.Grad(composed, shares)[0].Mul(shares).Sum(), 1e-6, fused.Item())
 	})
 }
 

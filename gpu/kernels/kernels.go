@@ -9,7 +9,10 @@
 // For attention read attention_problem.cuh and attention.cuh, then the attention_mma files; Hopper's are attention_tile.cuh and
 // the attention_wgmma files, and attention_decode.cu is for generating.
 //
-// The other .cu files stand alone: softmax_rows; merge.cuh, sort_tiles, merge_runs and select_least; list_true; substitute; running_sum; put_distinct.
+// row.cuh is for kernels along rows: softmax_rows; norm.cuh, norm_rows and norm_rows_back; cross_entropy_rows; and for an
+// embedding's gradient sort_by_counting, sum_runs and collect_runs.
+//
+// The other .cu files stand alone: merge.cuh, sort_tiles, merge_runs and select_least; list_true; substitute; running_sum; put_distinct.
 // The three rolling kernels start from rolling.cuh.
 package kernels
 

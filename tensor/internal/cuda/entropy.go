@@ -41,8 +41,5 @@ func (b *Backend) CrossEntropy(e *graph.Entropy) error {
 	l.Args.AddPtr(record)
 	recipe := Recipe{Name: "cross_entropy_rows", Element: e.Logits.DType, Defines: "LANES=" + strconv.Itoa(l.Block.X) +
 		" AHEAD=" + strconv.Itoa(min(ceil(classes, 4*l.Block.X), perThread/4)) + " ALIGNED=" + strconv.Itoa(wholeQuads(classes, e.Logits, e.Grad))}
-	if err := b.launchOn(recipe, l, e.Logits, e.Labels, e.Shares, e.Scale, e.Losses, e.Grad); err != nil {
-		return err
-	}
-	return b.CheckRanges()
+	return b.launchOn(recipe, l, e.Logits, e.Labels, e.Shares, e.Scale, e.Losses, e.Grad)
 }
