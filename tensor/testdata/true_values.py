@@ -3,15 +3,16 @@
 Each array has a row for each operand, then the nearest float64 to each result, then the rest in units of its last place.
 """
 
+import importlib
 import math
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
-import mpmath  # type: ignore[import-untyped]
 import numpy as np
 from numpy.typing import NDArray
 
+mpmath = importlib.import_module("mpmath")  # it has no type annotations
 Floats = NDArray[np.float64]
 COUNT = 100
 rng = np.random.default_rng(0)
