@@ -29,15 +29,20 @@ func (s *Session) Variables() (list []Variable) {
 
 // Define gives the session a variable that holds value, whose type is a compiled one. It assigns to a variable of that
 // name and type if there is one, so that functions see the new value. It fails if the name stands for anything else.
-func (s *Session) Define(name string, value any) error {
+func (s *Session) Define(name string, value any) error { return s.define(name, value, false) }
+
+// Shadow is Define, but may also take the name of a package that has not been imported, as a user's variable may.
+func (s *Session) Shadow(name string, value any) error { return s.define(name, value, true) }
+
+func (s *Session) define(name string, value any, overPackage bool) error {
 	t, err := s.machine.TypeOf(reflect.TypeOf(value))
 	if err != nil {
 		return err
 	}
 	b := s.scope.names[name]
-	switch _, unknown := s.understand(name); {
+	switch m, unknown := s.understand(name); {
 	case b != nil && b.cell != nil && types.Identical(b.obj.Type(), t):
-	case unknown == nil || !token.IsIdentifier(name):
+	case unknown == nil && (!overPackage || b != nil || m.pkg == nil), !token.IsIdentifier(name):
 		return fmt.Errorf("the name %s is not free", name)
 	default:
 		b = &binding{id: s.newID(), cell: &vm.Cell{}}

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -34,19 +35,22 @@ func (sh *Shell) defineKernels(argument string) error {
 	if err != nil {
 		return err
 	}
-	if err := sh.Session.Define("kernels", m); err != nil {
-		return fmt.Errorf("%w, and :cuda needs it; use cudakern.Compile instead", err)
+	module := "kernels"
+	for n := 2; sh.Session.Shadow(module, m) != nil; n++ { // chapter 18 imports a package of that name
+		if module = fmt.Sprint("kernels", n); n > 100 {
+			return errors.New("no name is free for the module; use cudakern.Compile instead")
+		}
 	}
 	var lines []string
 	for _, name := range m.Kernels() {
 		line := m.Kernel(name).String()
 		if sh.Session.Define(name, m.Kernel(name)) != nil {
-			line += fmt.Sprintf("\n    is kernels.Kernel(%q), since that name is not free in Go", name)
+			line += fmt.Sprintf("\n    is %s.Kernel(%q), since that name is not free in Go", module, name)
 		}
 		lines = append(lines, line)
 	}
 	if lines == nil {
-		lines = []string{`no plain kernel; an instance of a template is kernels.Kernel("name<16>")`}
+		lines = []string{"no plain kernel; an instance of a template is " + module + `.Kernel("name<16>")`}
 	}
 	say("%s", strings.TrimSpace(m.Warnings()+"\n"+strings.Join(lines, "\n")))
 	return nil

@@ -37,6 +37,17 @@ func TestCUDA(t *testing.T) {
 	s.expect(":inspect x", `! the command takes a \*cudakern.Kernel.*`)
 }
 
+func TestCUDALeavesAnImportedKernelsAlone(t *testing.T) {
+	need.Tool(t, tensor.Sim.Open())
+	s := start(t)
+	s.expect(`import "github.com/weft/weft/gpu/kernels"`, "")
+	for range 2 {
+		s.expect(":cuda __global__ void sort() {}", `.*is kernels2.Kernel\("sort"\).*`)
+	}
+	s.expect(`kernels2.Kernels()`, `\[sort\]`)
+	s.expect(`kernels.File("matmul_coalesced.cu") != ""`, "true")
+}
+
 func TestFindingsAreShownOnce(t *testing.T) {
 	need.Tool(t, tensor.Sim.Open())
 	s := start(t)
