@@ -44,7 +44,7 @@ func (s Sampling) Choose(logits *tensor.Tensor) *tensor.Tensor {
 // keys and values before it are cached. When the model's Length is used up, it starts again from the latter half.
 func (t *Transformer) Generate(prompt *tensor.Tensor, n int, s Sampling) *tensor.Tensor {
 	if prompt.Rank() == 0 || prompt.Dim(-1) == 0 || prompt.DType().IsFloat() || n < 0 {
-		fail("Generate", "%d symbols after a %v prompt of shape %v: it needs at least one integer to go on from", n, prompt.DType(), prompt.Shape())
+		fail("Generate", "%d symbols after a prompt of shape %v and type %v: it needs at least one integer to go on from", n, prompt.Shape(), prompt.DType())
 	}
 	wide := *t
 	if wide.DType != tensor.Float64 {

@@ -33,8 +33,11 @@ func (t *Tensor) Linear(weight, bias *Tensor, activation Activation) *Tensor {
 	inputs := append(make([]value, 0, 3), t.capture("Linear"), weight.capture("Linear"))
 	x, w := inputs[0], inputs[1]
 	sameDevice("Linear", x.Node, w.Node)
-	if len(x.Shape) == 0 || len(w.Shape) != 2 || x.Shape[len(x.Shape)-1] != w.Shape[0] {
+	if len(x.Shape) == 0 || len(w.Shape) != 2 {
 		fail("Linear", "%v × %v: the shapes must be [… inputs] and [inputs outputs]", x.Shape, w.Shape)
+	}
+	if inputs := x.Shape[len(x.Shape)-1]; inputs != w.Shape[0] {
+		fail("Linear", "%v × %v: the input's last axis has %d elements, and the weight takes %d", x.Shape, w.Shape, inputs, w.Shape[0])
 	}
 	d := promote(x.DType, w.DType)
 	if bias != nil {

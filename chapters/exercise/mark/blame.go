@@ -108,7 +108,7 @@ func (l *launch) drawFinding(f report.Finding, b *buffer) (pictures []show.Outpu
 			rows = append(rows, row)
 		}
 	}
-	caption := "Who touched " + f.Buffer + " (b is the block, t the thread)."
+	caption := "Who touched " + f.Buffer + " (b1 t3 is thread 3 of block 1)."
 	if b != nil && (outside(from) || outside(to)) {
 		caption += fmt.Sprintf(" Its last element is %d; those in brackets do not exist.", b.want.Len()-1)
 	}
