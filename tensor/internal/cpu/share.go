@@ -11,7 +11,7 @@ import (
 
 // Work is counted in cycles of one core, roughly.
 const (
-	workerShare = 1 << 15 // the least that is worth calling in another core for
+	workerShare = 1 << 14 // the least that is worth calling in another core for
 	longWork    = 1 << 26 // the least that a user might want to interrupt
 )
 
