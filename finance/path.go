@@ -40,6 +40,7 @@ type Path struct {
 type walk struct {
 	*simulation
 	params, state map[string]*tensor.Tensor
+	initial       map[string]*tensor.Tensor // nil during Start
 	draws         *draws
 	mirrored      bool
 	// In a step:
@@ -66,6 +67,14 @@ func (p *Path) Get(name string) *tensor.Tensor { return p.find("Get", p.state, n
 func (p *Path) Previous(name string) *tensor.Tensor {
 	p.inStep("Previous")
 	return p.find("Previous", p.previous, name)
+}
+
+// Initial returns a state as it was at time 0. That takes no state of its own.
+func (p *Path) Initial(name string) *tensor.Tensor {
+	if p.initial == nil {
+		return p.find("Initial", p.state, name)
+	}
+	return p.find("Initial", p.initial, name)
 }
 
 func (p *Path) find(op string, state map[string]*tensor.Tensor, name string) *tensor.Tensor {

@@ -42,13 +42,10 @@ func GeometricAsian(kind Kind, strike float64) Payoff {
 // float32 keeps its digits over many steps.
 func onMean(gain, to, from func(*tensor.Tensor) *tensor.Tensor) Payoff {
 	return Payoff{
-		Start: func(p *Path) {
-			p.Set("start", to(p.Get("price")))
-			p.Set("sum", 0)
-		},
-		Step: func(p *Path) { p.Set("sum", p.Get("sum").Add(to(p.Get("price")).Sub(p.Get("start")))) },
+		Start: func(p *Path) { p.Set("sum", 0) },
+		Step:  func(p *Path) { p.Set("sum", p.Get("sum").Add(to(p.Get("price")).Sub(to(p.Initial("price"))))) },
 		Pay: func(p *Path) *tensor.Tensor {
-			return gain(from(p.Get("sum").Div(p.Steps()).Add(p.Get("start")))).ReLU()
+			return gain(from(p.Get("sum").Div(p.Steps()).Add(to(p.Initial("price"))))).ReLU()
 		},
 	}
 }

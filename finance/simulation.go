@@ -99,6 +99,7 @@ func (s *simulation) begin(b batch, params map[string]*tensor.Tensor) ([]*walk, 
 	for i := range walks {
 		walks[i] = &walk{simulation: s, params: params, state: map[string]*tensor.Tensor{}, draws: d, mirrored: i > 0}
 		walks[i].each(s.Model.Start, func(p Payoff) func(*Path) { return p.Start })
+		walks[i].initial = maps.Clone(walks[i].state)
 	}
 	if len(walks[0].state) == 0 {
 		fail(s.op, "the Model's Start sets no state")
