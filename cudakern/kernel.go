@@ -30,6 +30,14 @@ func (m *Module) Kernel(name string) *Kernel {
 // Err says why the module has no such kernel, or is nil.
 func (k *Kernel) Err() error { return k.err }
 
+// Source returns the CUDA C++ of the module that the kernel is in, without its headers.
+func (k *Kernel) Source() string {
+	if k == nil || k.module == nil {
+		return ""
+	}
+	return k.module.source
+}
+
 // String gives the kernel's signature.
 func (k *Kernel) String() string {
 	if k.err != nil {

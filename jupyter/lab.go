@@ -60,7 +60,9 @@ func (l Lab) Run(ctx context.Context) error {
 // setUp returns the kernel for the book. It goes on without gonb, since the live kernel runs the book too, and without
 // a CUDA compiler: the recorded outputs can still be read, and tensors work on the CPU.
 func (l Lab) setUp(ctx context.Context) (kernel string, err error) {
-	run := func(p setup.Part) error { return setup.Run(ctx, l.Out, setup.Request{Parts: []setup.Part{p}}) }
+	run := func(p setup.Part) error {
+		return setup.Run(ctx, l.Out, setup.Request{Parts: []setup.Part{p}, OnlyGonb: true})
+	}
 	if err := run(setup.Live); err != nil {
 		return "", err
 	}

@@ -31,8 +31,8 @@ func named(name string) *mark.Exercise {
 	return e
 }
 
-// Check marks an answer on the simulator and displays the verdict. The answer is CUDA C++ as a string, or a function if
-// the exercise is in Go. To have the verdict as a value, use Find and the exercise's own Check.
+// Check marks an answer on the simulator and displays the verdict. The answer is CUDA C++ as a string or a compiled kernel, or a
+// function if the exercise is in Go. To have the verdict as a value, use Find and the exercise's own Check.
 func Check(name string, answer any) {
 	if source, ok := answer.(string); ok {
 		answer = strings.TrimPrefix(source, "\n") // so that line 1 is the one after the opening quote

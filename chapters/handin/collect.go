@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -144,12 +145,15 @@ func (c *class) gather(root entry, depth int) error {
 	if len(entries) == 1 && depth < maxNesting && wraps(entries[0]) {
 		return c.gather(entries[0], depth+1)
 	}
+	isClass := sync.OnceValue(func() bool { return wraps(root) })
 	for _, e := range entries {
 		r := reader{ctx: c.ctx, budget: maxTotalBytes}
 		r.read(e, e.Name(), 0)
 		name, key := student(e, r.Answers)
 		if key == "" { // files called only after their exercises: the folder is one student's
-			name, key = student(root, nil)
+			if name, key = student(root, nil); len(r.Answers) > 0 && isClass() {
+				r.Notes = append(r.Notes, e.Name()+": its name does not say whose it is; rename it for its owner")
+			}
 		}
 		if isPaperwork(e) && len(r.Answers) == 0 {
 			continue

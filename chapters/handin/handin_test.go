@@ -113,6 +113,23 @@ func TestWhoseFilesAreWhich(t *testing.T) {
 	}
 }
 
+func TestAFileOfNobodysIsPointedOutInAClass(t *testing.T) {
+	g := solution("guard")
+	if all := read(t, files{"guard.cu": g, "yu.cu": g, "zoe.cu": g}); !strings.Contains(fmt.Sprint(all[0].Notes), "guard.cu: its name does not say whose") {
+		t.Errorf("in a class: %+v", all[0])
+	}
+	if all := read(t, files{"guard.cu": g, "bias.cu": solution("bias")}); len(all[0].Notes) > 0 {
+		t.Errorf("in one student's folder: %v", all[0].Notes)
+	}
+}
+
+func TestACheckedKernelIsOneAnswer(t *testing.T) {
+	all := read(t, files{"ann.ipynb": cells("%%cuda\n"+solution("guard"), `exercise.Check("guard", subtract)`)})
+	if answers := all[0].Answers; len(answers) != 1 || answers[0].Source == "" {
+		t.Errorf("got %+v", answers)
+	}
+}
+
 func TestUnreadableFilesAreNamed(t *testing.T) {
 	nested := zipped(files{"g.cu": solution("guard")})
 	for range maxNesting {

@@ -15,6 +15,7 @@ import (
 type notebook struct {
 	code    goCode
 	written map[string]string // the files that cells wrote
+	kernels []string          // the names of those in %%cuda cells
 	answers []Answer
 }
 
@@ -58,7 +59,7 @@ func (n *notebook) add(from, source string) {
 	switch words := append(strings.Fields(first), ""); words[0] {
 	case "%%cuda":
 		answers, _ := inCUDA(from, rest) // most kernels are experiments
-		n.answers = append(n.answers, answers...)
+		n.answers, n.kernels = append(n.answers, answers...), append(n.kernels, landmarks(rest)...)
 		return
 	case "%%writefile":
 		file := words[len(words)-2]
@@ -99,6 +100,9 @@ func (n *notebook) addGo(from, source string) {
 			continue
 		}
 		a := scope.answer(e, from, call.argument)
+		if e.Func == "" && a.Source == "" && a.Go == "" && slices.Contains(n.kernels, a.Value) {
+			continue // its %%cuda cell is the answer
+		}
 		for file, text := range n.written {
 			if e.Func == "" && a.Source == "" && strings.Contains(a.Go+a.Value, `"`+file+`"`) {
 				a = cudaAnswer(e, from, text)

@@ -78,6 +78,8 @@ func TestKernelExercise(t *testing.T) {
 	r.expect(":check guard "+guard.Solution+":exercises", `guard: passed.*guard [^\n]* passed`)
 	r.expect(":check guard\n__device__ int one() { return 1; }\n"+guard.Solution+":end", "passed")
 	r.expect(":check guard\n__global__ void subtract() {\n  nope;\n}\n:end", "does not compile.*guard.cu:2: ")
+	r.expect(":cuda "+guard.Starter+":check guard subtract", "out of bounds")
+	r.expect(":cuda "+guard.Solution+"exercise.Check(`guard`, subtract)", "guard: passed")
 	r.expect(":check guard missing.cu", "! open missing.cu")
 	r.expect("exercise.Check(`guard`, `\n"+guard.Solution+"`)", "passed")
 

@@ -21,6 +21,9 @@ func TestFlagsSayWhatTheyAreFor(t *testing.T) {
 		want  string
 	}{
 		{[]string{"run", "--help"}, false, "also takes none"},
+		{[]string{"help"}, false, "Commands:"},
+		{[]string{"help", "mark"}, false, "Usage: weft mark"},
+		{[]string{"version"}, false, "weft 0."},
 		{[]string{"run", script, "--limit", "5"}, true, "are for a CUDA program"},
 		{[]string{"run", script, "--", "--limit", "5"}, false, "[--limit 5]"},
 	} {

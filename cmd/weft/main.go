@@ -2,6 +2,9 @@
 package main
 
 import (
+	"os"
+	"slices"
+
 	"github.com/alecthomas/kong"
 
 	"github.com/weft/weft/internal/version"
@@ -26,6 +29,10 @@ type cli struct {
 }
 
 func main() {
+	// The go command has these as words, so its users type them.
+	if len(os.Args) > 1 && (os.Args[1] == "help" || os.Args[1] == "version") {
+		os.Args = slices.Concat(os.Args[:1], os.Args[2:], []string{"--" + os.Args[1]})
+	}
 	var c cli
 	ctx := kong.Parse(&c,
 		kong.Name("weft"),

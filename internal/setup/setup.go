@@ -48,6 +48,8 @@ type Request struct {
 
 	// Shared sets up for all the machine's users, with JupyterHub, and with Go's caches inside weft's folder.
 	Shared bool
+	// OnlyGonb leaves the live kernel out of the part Kernel, for a caller that has just set it up.
+	OnlyGonb bool
 }
 
 // Run sets the machine up and shows its progress on out. The error names the steps that failed; each one's cause and
@@ -74,7 +76,7 @@ func Run(ctx context.Context, out io.Writer, r Request) error {
 		if wanted(CUDA) && s.step(ctx, "CUDA toolkit", s.toolkit) {
 			s.step(ctx, "C++ compiler", s.hostCompiler)
 		}
-		if wanted(Live) || slices.Contains(parts, Kernel) {
+		if wanted(Live) || slices.Contains(parts, Kernel) && !r.OnlyGonb {
 			s.step(ctx, "live kernel", s.liveKernel)
 		}
 		if wanted(Kernel) && s.kernelSteps(ctx) {

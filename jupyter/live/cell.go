@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
+	"go/token"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -123,6 +126,27 @@ func (k *kernel) runWithMain(ctx context.Context, e *execution, c cell, main int
 		return e.placed(opener, err)
 	}
 	return k.runGo(ctx, e, opener.line, body)
+}
+
+// explainUndefined says so if the name that an error misses was a variable of an earlier cell's main.
+func (k *kernel) explainUndefined(err error) error {
+	e, ok := errors.AsType[*engine.Error](err)
+	if !ok {
+		return err
+	}
+	name, ok := strings.CutPrefix(e.Message, "undefined: ")
+	if !ok || !token.IsIdentifier(name) {
+		return err
+	}
+	declares := regexp.MustCompile(`(?m)^(var +` + name + ` |(\w+, *)*` + name + `(, *\w+)* *:=)`)
+	for i, earlier := range slices.Backward(k.history[:max(len(k.history)-1, 0)]) {
+		c := parse(linesOf(earlier.input))
+		if main := c.main(); main >= 0 && declares.MatchString(strings.Join(c.lines[c.commands[main].line:], "\n")) {
+			e.Message += fmt.Sprintf("; the %s in In[%d] ended with that cell, as it is under %%%%: delete the %%%% line to keep it", name, i+1)
+			break
+		}
+	}
+	return err
 }
 
 // runGo runs lines of Go and of the REPL's commands, which come after some others of the cell.

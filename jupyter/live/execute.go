@@ -61,7 +61,7 @@ func (k *kernel) execute(ctx context.Context, r request, o order) wire.Object {
 	}
 	var problem wire.Object
 	if err = k.unlessHarmless(ctx, e, err); err != nil {
-		problem = describe(err)
+		problem = describe(k.explainUndefined(err))
 	}
 	if result := k.out.end(problem); counts {
 		k.history[count-1].output = result

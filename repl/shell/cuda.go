@@ -56,6 +56,16 @@ func (sh *Shell) defineKernels(argument string) error {
 	return nil
 }
 
+// kernelCalled returns the kernel in the session's variable of that name, or nil.
+func (sh *Shell) kernelCalled(name string) *cudakern.Kernel {
+	for _, v := range sh.Session.Variables() {
+		if kernel, ok := v.Value.(*cudakern.Kernel); ok && v.Name == name {
+			return kernel
+		}
+	}
+	return nil
+}
+
 // compile compiles the argument of a command that takes CUDA C++.
 func compile(argument string) (*cudakern.Module, error) {
 	if isFileName(argument) {

@@ -84,6 +84,9 @@ func checkCommand() command {
 				return err
 			}
 			answer = strings.TrimSpace(strings.TrimSuffix(answer, endMark))
+			if kernel := sh.kernelCalled(answer); kernel != nil && e.Func == "" {
+				return sh.mark(ctx, e, kernel)
+			}
 			file, function := "answer", e.Func
 			switch isFile := isFileName(answer); {
 			case isFile && e.Func != "" && token.IsIdentifier(answer):

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/weft/weft/cudakern"
 	"github.com/weft/weft/evidence"
 	"github.com/weft/weft/tensor"
 )
@@ -24,8 +25,11 @@ type Exercise struct {
 	Starter, Solution      string // source
 }
 
-// Check marks an answer: the source of a kernel or program, or the function itself if the exercise is in Go.
+// Check marks an answer: a kernel or its source, the source of a program, or the function itself if the exercise is in Go.
 func (e *Exercise) Check(answer any) *Result {
+	if kernel, ok := answer.(*cudakern.Kernel); ok {
+		answer = kernel.Source()
+	}
 	seed := fnv.New64a()
 	source, _ := answer.(string)
 	fmt.Fprint(seed, e.Name, strings.Fields(source)) // a cell, a file and a paste differ in their spacing
