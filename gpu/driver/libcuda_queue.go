@@ -61,6 +61,7 @@ type queue struct {
 	_           [64]byte // the two ends are on different cores
 	sending     sync.Mutex
 	sent        atomic.Uint64
+	senders     atomic.Int32          // goroutines in sendUpTo
 	awake       atomic.Bool           // a courier is running
 	undelivered atomic.Pointer[error] // the first refusal that nobody has been told of
 }
@@ -102,13 +103,19 @@ func (q *queue) courier() {
 
 // sendUpTo returns once so many launches in all have been sent.
 func (q *queue) sendUpTo(end uint64) {
+	if q.sent.Load() >= end {
+		return
+	}
+	// Beside the sender only one caller spins. A crowd of them would take the cores that the sender needs.
+	crowded := q.senders.Add(1) > 2
+	defer q.senders.Add(-1)
 	for waited := 0; q.sent.Load() < end; waited++ {
-		if waited < 1<<14 { // whoever holds the lock is sending these; sleeping on it would cost more than a launch
+		if !crowded && waited < 1<<14 { // whoever holds the lock is sending these; sleeping on it would cost more than a launch
 			if !q.sending.TryLock() {
 				continue
 			}
 		} else {
-			q.sending.Lock() // the card's own queue is full
+			q.sending.Lock() // the card's own queue may be full
 		}
 		for at := q.sent.Load(); at < end; at++ {
 			if err := q.send(&q.frames[at%queueLength]); err != nil {
