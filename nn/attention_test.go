@@ -93,6 +93,22 @@ func TestGeneratingMatchesForward(t *testing.T) {
 	})
 }
 
+// A cache's length changes with every token, which a replay could not follow.
+func TestACacheIsNotFrozenIntoAReplay(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		l, x := nn.NewSelfAttention(8, 2, nn.Heads{Causal: true}), tensor.Randn(1, 8, 8).Inference()
+		var cache nn.Cache
+		var tokens []*tensor.Tensor
+		step := tensor.Capture(func(in ...*tensor.Tensor) []*tensor.Tensor {
+			return []*tensor.Tensor{l.Extend(in[0].Inference(), &cache)}
+		})
+		for i := range 8 {
+			tokens = append(tokens, step.Run(x.Slice(1, i, i+1))...)
+		}
+		near(t, "generated", tensor.Concat(1, tokens...), 1e-5, l.Forward(x).Float64s()...)
+	})
+}
+
 func TestCacheSeldomCopies(t *testing.T) {
 	var cache nn.Cache
 	held, copies := cache.Append(tensor.Zeros(2, 1, 3)), 0

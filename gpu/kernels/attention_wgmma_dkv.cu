@@ -51,12 +51,15 @@ extern "C" __global__ void __launch_bounds__(kThreads, 1)
         int query = start(first);
         if (query < start(first + 64 * group)) s.queries.skip(item++), turn.skip(), query += kQueries;  // these see only the earlier keys
         turn.await();
+        int from = query;
         for (; query < p.queries; query += kQueries, item++) {
           int slot = item % kQuerySlots;
           Sums<kQueries> weights, slopes;
           s.queries.await(item);
           start_scores(weights, own.k, 64 * group, s.passing[slot].q);
           turn.pass();  // a little early, so that the tensor cores do not wait for the other to wake
+          finish<1>(dk), pin(dv.x);  // there are not the registers for their operands and the slopes too
+          if (query > from) s.queries.release(item - 1);
           start_scores(slopes, own.v, 64 * group, s.passing[slot].grad);
           finish<1>(weights);
           hide_queries(weights, p, first + row, query);
@@ -69,10 +72,10 @@ extern "C" __global__ void __launch_bounds__(kThreads, 1)
           turn.await();
           start_adding(dv, pt, s.passing[slot].grad);
           start_adding(dk, ds, s.passing[slot].q);
-          finish<0>(dk), pin(dv.x);  // there are not the registers to start the next scores first
-          s.queries.release(item);
         }
         turn.pass();
+        finish<0>(dk), pin(dv.x);
+        if (query > from) s.queries.release(item - 1);
       }
       own.k.write(row, scaled(dk, p)), own.v.write(row, rounded(dv));  // every warp has read them, or the last turn could not have begun
       s.keys.release(tile++);

@@ -24,7 +24,7 @@ def apply(t: Tensors, name: str, x: Tensor) -> Tensor:
 
 
 def by_head(x: Tensor) -> Tensor:
-    return x.unflatten(-1, (-1, SIZE)).transpose(1, 2)
+    return torch.unflatten(x, -1, (-1, SIZE)).transpose(1, 2)
 
 
 def attend(t: Tensors, q: Tensor, k: Tensor, v: Tensor, causal: bool) -> Tensors:
@@ -68,7 +68,7 @@ def case(name: str, shapes: dict[str, tuple[int, ...]], forward: Callable[[Tenso
 
 if __name__ == "__main__":
     torch.set_default_dtype(torch.float64)
-    torch.random.default_generator.manual_seed(1)
+    torch.default_generator.manual_seed(1)
     out = linear("Out", WIDTH, WIDTH)
     up: dict[str, tuple[int, ...]] = {"Keys": (LATENT, WIDTH), "Values": (LATENT, WIDTH)}
     mixture: dict[str, tuple[int, ...]] = {"Gate.Weight": (WIDTH, EXPERTS)}
