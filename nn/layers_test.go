@@ -42,7 +42,7 @@ func TestParametersAreNamedByTheirFields(t *testing.T) {
 	m := &tangle{First: nn.NewLinear(2, 3), Frozen: tensor.Ones(1), Own: func() *tensor.Tensor { return secret }, Teacher: nn.NewLinear(1, 1)}
 	m.Tied, m.Numbers, m.Rival = &nn.Linear{Weight: m.First.Weight}, []float64{1}, nn.NewAdam(m.Teacher.Parameters(), 1)
 	m.Heads = map[string]nn.Layer{"b": nn.Sequential{nn.ReLU(), nn.NewRMSNorm(4)}, "a": nil}
-	m.hidden = []*child{{tensor.Ones(1).RequireGrad(), m}, nil}
+	m.hidden = []*child{{gain: tensor.Ones(1).RequireGrad(), owner: m}, nil}
 	want := []string{"First.Bias", "First.Weight", "Heads.b.1.Weight", "Own.#0", "hidden.0.gain"}
 	if got := slices.Sorted(maps.Keys(nn.Named(m))); !slices.Equal(got, want) || nn.Count(m) != 15 || len(m.Parameters()) != 5 {
 		t.Errorf("names %q, want %q; %d numbers in %d parameters", got, want, nn.Count(m), len(m.Parameters()))
@@ -81,7 +81,7 @@ func TestOverlappingPoolsShareTies(t *testing.T) {
 	nn.MaxPool(3, 2).Forward(x).Sum().Backward()
 	ondevice.Near(t, "gradient", x.Grad().Mul(9), 1e-6, 1, 1, 2, 1, 1, 1, 1, 2, 1, 1, 1, 1, 2, 1, 1)
 	slope := func(in operands) *tensor.Tensor {
-		return tensor.Grad(nn.MaxPool(2, 1).Forward(in[0]).Pow(3).Sum(), in[0])[0]
+		return tensor.Grad(nn.MaxPool(2, 1).Forward(in[0].RequireGrad()).Pow(3).Sum(), in[0])[0]
 	}
 	if err := tensor.CheckGrad(slope, tensor.New([]float64{1, 5, 2, 7, 3, 4, 9, 0, 6}, 3, 3)); err != nil {
 		t.Error(err)
