@@ -33,6 +33,7 @@ func (b Bond) schedule(op string) schedule {
 	if x, single := number(b.Coupon); b.PerYear < 0 || b.PerYear == 0 && b.Coupon != nil && (!single || x != 0) {
 		fail(op, "PerYear is %d; say how many coupons a year has, such as 2", b.PerYear)
 	}
+	in.agree([]string{"Face", "Years", "Coupon"}, b.Face, b.Years, b.Coupon)
 	s := schedule{inputs: in, face: in.take("Face", b.Face, required), years: in.take("Years", b.Years, required|notNegative)}
 	s.coupon = in.take("Coupon", b.Coupon, 0)
 	in.shield(&s.face, &s.years, &s.coupon)

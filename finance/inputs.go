@@ -62,6 +62,28 @@ func number(field any) (float64, bool) {
 	return 0, false
 }
 
+// agree refuses fields whose last axes cannot be rows of one table, by their names.
+func (in *inputs) agree(names []string, fields ...any) {
+	rows, first := 1, ""
+	for i, field := range fields {
+		n := 1
+		if t, ok := field.(*tensor.Tensor); ok && t.Rank() > 0 {
+			n = t.Dim(-1)
+		}
+		for v := reflect.ValueOf(field); v.Kind() == reflect.Slice || v.Kind() == reflect.Array; v = v.Index(0) {
+			if n = v.Len(); n == 0 {
+				break
+			}
+		}
+		switch {
+		case rows == 1:
+			rows, first = n, names[i]
+		case n != 1 && n != rows:
+			fail(in.op, "%s has %d values and %s has %d, which do not broadcast; give as many of each, or one for all", first, rows, names[i], n)
+		}
+	}
+}
+
 // convert returns a field as a tensor, whatever it holds.
 func (in *inputs) convert(name string, field any) *tensor.Tensor {
 	if t, ok := field.(*tensor.Tensor); ok {

@@ -58,6 +58,10 @@ func (o Option) contract(op string, others ...any) contract {
 		kinds = t.As(tensor.Bool) // it has a say in the device, and none in the precision
 	}
 	in := inputsFor(op, append(others, kinds, o.Spot, o.Strike, o.Years, o.Rate, o.Dividend, o.Vol)...)
+	if word, ok := o.Type.(string); ok {
+		fail(op, "Type is a string, %q; it must be finance.Call or finance.Put", word)
+	}
+	in.agree([]string{"Type", "Spot", "Strike", "Years", "Rate", "Dividend", "Vol"}, o.Type, o.Spot, o.Strike, o.Years, o.Rate, o.Dividend, o.Vol)
 	sign := in.convert("Type", o.Type)
 	if k, single := number(o.Type); single {
 		Kind(k).sign(op)

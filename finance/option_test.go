@@ -150,12 +150,12 @@ func TestOptionRefusesSlips(t *testing.T) {
 		return func() { o.Price() }
 	}
 	refuses(t, map[string]func(){
-		"Type is not set":      with(func(o *finance.Option) { o.Type = nil }),
-		"Type is a string":     with(func(o *finance.Option) { o.Type = "call" }),
-		"must be finance.Call": with(func(o *finance.Option) { o.Type = 0 }),
-		"Vol is not set":       with(func(o *finance.Option) { o.Vol = nil }),
-		"Years is -1":          with(func(o *finance.Option) { o.Years = -1 }),
-		"Rate is NaN":          with(func(o *finance.Option) { o.Rate = nan }),
-		"do not broadcast":     with(func(o *finance.Option) { o.Spot, o.Strike = []int{1, 2}, []int{1, 2, 3} }),
+		"Type is not set":                    with(func(o *finance.Option) { o.Type = nil }),
+		`"call"; it must be finance.Call`:    with(func(o *finance.Option) { o.Type = "call" }),
+		"must be finance.Call":               with(func(o *finance.Option) { o.Type = 0 }),
+		"Vol is not set":                     with(func(o *finance.Option) { o.Vol = nil }),
+		"Years is -1":                        with(func(o *finance.Option) { o.Years = -1 }),
+		"Rate is NaN":                        with(func(o *finance.Option) { o.Rate = nan }),
+		"Spot has 2 values and Strike has 3": with(func(o *finance.Option) { o.Spot, o.Strike = []int{1, 2}, []int{1, 2, 3} }),
 	})
 }
