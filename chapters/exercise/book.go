@@ -41,6 +41,7 @@ var all = sync.OnceValue(func() (list []*mark.Exercise) {
 		{"18", chapter18()},
 		{"19", chapter19()},
 		{"20", chapter20()},
+		{"21", chapter21()},
 		{"22", chapter22()},
 		{"a", appendixA()},
 		{"b", appendixB()},
