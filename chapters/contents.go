@@ -24,6 +24,8 @@ const contentsFile = "0-contents.ipynb"
 
 const contentsHead = `# Contents
 
+Start with chapter 0, in the table below. You need no GPU.
+
 Every output in this book says how it was obtained, and the table counts the cells that carry each label. A cell can carry
 several. When you run a cell, your own output and label take the place of the recorded ones.
 

@@ -22,7 +22,7 @@ var habits = []struct {
 	{regexp.MustCompile(`^cannot (index|slice) .*\*tensor\.Tensor\)$`), "use Index(axis, i) or Slice(axis, start, stop)"},
 	{regexp.MustCompile(`^(invalid argument: .*\*tensor\.Tensor\) for built-in len|cannot range over .*\*tensor\.Tensor\))$`),
 		"Shape() gives a tensor's sizes, and Index(axis, i) its parts"},
-	{regexp.MustCompile(`^invalid operation: cannot call .*\*cudakern\.Kernel`), launchAdvice},
+	{regexp.MustCompile(`^invalid operation: cannot call .*\*cudakern\.Kernel|^cannot use .* as cudakern\.(Grid|Block)Size value`), launchAdvice},
 	{regexp.MustCompile(`^invalid operation: cannot indirect .*\(untyped (int|float) constant`), "for a power, use math.Pow or a tensor's Pow"},
 	{regexp.MustCompile(`^syntax error: expected statement, found 'else'$`), "else goes on the line of the brace before it, as in } else {"},
 	{regexp.MustCompile(`^syntax error: expected statement, found '\.'$`), "to continue a chain of calls, end the line before with the dot"},

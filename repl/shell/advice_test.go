@@ -11,6 +11,7 @@ func TestHabitsFromPythonGetAdvice(t *testing.T) {
 		"len(x)": "Shape", "for range x {}": "Shape", "2 ** 3": `math\.Pow`, "x, x": "Println", "math.MaxUint64": `uint64\(`,
 		"if true {\n}\nelse {\n}": `\} else \{`, "y := x\n\t.Sum()": "the dot",
 		"__global__ void f(float* x) { *x = 1; }": ":cuda", "#include <stdio.h>": ":cuda", "f<<<1, 32>>>(x)": "Launch", "k(x)": "Launch",
+		"k.Launch(1, 32, x)": `Grid\(blocks`,
 	} {
 		s.expect(text, "! [^\n]*; [^\n]*"+advice+".*")
 	}
