@@ -1,6 +1,7 @@
 package nn_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,6 +107,13 @@ func TestACacheIsNotFrozenIntoAReplay(t *testing.T) {
 			tokens = append(tokens, step.Run(x.Slice(1, i, i+1))...)
 		}
 		near(t, "generated", tensor.Concat(1, tokens...), 1e-5, l.Forward(x).Float64s()...)
+
+		total := tensor.Capture(func(...*tensor.Tensor) []*tensor.Tensor { return []*tensor.Tensor{cache.Held().Sum()} })
+		for range 5 {
+			total.Run()
+		}
+		want := cache.Append(cache.Held()).Sum()
+		near(t, "grown between replays", total.Run()[0], 1e-5, want.Item())
 	})
 }
 
@@ -147,5 +155,16 @@ func TestAttentionLayersRefuseMisuse(t *testing.T) {
 		if err := tensor.Catch(misuse); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
+	}
+}
+
+func TestCopiesOfACacheGoTheirOwnWays(t *testing.T) {
+	var first nn.Cache
+	first.Append(tensor.Full(1, 1, 1, 1))
+	second := first
+	first.Append(tensor.Full(2, 1, 1, 1))
+	second.Append(tensor.Full(3, 1, 1, 1))
+	if a, b := first.Held().Int64s(), second.Held().Int64s(); !slices.Equal(a, []int64{1, 2}) || !slices.Equal(b, []int64{1, 3}) {
+		t.Errorf("the caches hold %v and %v, want [1 2] and [1 3]", a, b)
 	}
 }
