@@ -130,10 +130,10 @@ func (c Checkpoint) restore(tensors map[string]*tensor.Tensor) error {
 
 type modelState struct{ Model }
 
-func (m modelState) State() map[string]*tensor.Tensor { return snapshot(Named(m.Model)) }
+func (m modelState) State() map[string]*tensor.Tensor { return snapshot(weights(m.Model)) }
 
 func (m modelState) SetState(state map[string]*tensor.Tensor) error {
-	return SetParameters(m.Model, state)
+	return restore(weights(m.Model), state)
 }
 
 // generatorState is the generator behind Rand and Randn.

@@ -190,3 +190,33 @@ func TestLossScaler(t *testing.T) {
 		}
 	})
 }
+
+// tuned learns only its head, and has each kind of weight that is not learnt.
+type tuned struct {
+	Body, Head *nn.Linear
+	Shifts     operands `nn:"saved"`
+}
+
+func (m *tuned) Parameters() operands { return m.Head.Parameters() }
+
+func TestACheckpointKeepsFrozenWeights(t *testing.T) {
+	build := func() (*tuned, operands) {
+		m := &tuned{nn.NewLinear(2, 3), nn.NewLinear(3, 2), operands{tensor.Randn(2)}}
+		m.Head.Weight = m.Head.Weight.Detach()
+		return m, operands{m.Body.Weight, m.Head.Weight, m.Shifts[0]}
+	}
+	before, want := build()
+	after, got := build()
+	path, _ := saved(t, nn.Checkpoint{Model: before})
+	if err := (nn.Checkpoint{Model: after}).Load(path); err != nil {
+		t.Fatal(err)
+	}
+	for i, w := range want {
+		if !slices.Equal(got[i].Bytes(), w.Bytes()) {
+			t.Errorf("weight %d came back as %v, want %v", i, got[i], w)
+		}
+	}
+	if n := len(nn.Named(after)); n != 1 {
+		t.Errorf("the model learns %d tensors, want only the head's bias", n)
+	}
+}

@@ -9,8 +9,8 @@ import (
 
 // Conv2D is tensor's Conv2D with kernels and a bias to learn.
 type Conv2D struct {
-	Weight *tensor.Tensor // [outputs inputs/groups size size]
-	Bias   *tensor.Tensor // [outputs], or nil
+	Weight *tensor.Tensor `nn:"saved"` // [outputs inputs/groups size size]
+	Bias   *tensor.Tensor `nn:"saved"` // [outputs], or nil
 	Conv   tensor.Conv
 }
 

@@ -8,7 +8,7 @@ import (
 
 // Embedding is a learnt vector for each symbol.
 type Embedding struct {
-	Weight *tensor.Tensor // [symbols width]
+	Weight *tensor.Tensor `nn:"saved"` // [symbols width]
 }
 
 // NewEmbedding returns a Float32 layer on the default device, with standard normal weights.

@@ -13,7 +13,7 @@ import (
 type LatentAttention struct {
 	Query        *Linear        // to the heads of the queries
 	Down         *Linear        // to the latent
-	Keys, Values *tensor.Tensor // [latent width]: from the latent to the heads of each
+	Keys, Values *tensor.Tensor `nn:"saved"` // [latent width]: from the latent to the heads of each
 	Out          *Linear        // from the joined heads
 
 	heads int

@@ -8,8 +8,8 @@ import (
 
 // Linear is the layer x·Weight + Bias.
 type Linear struct {
-	Weight *tensor.Tensor // [inputs outputs]
-	Bias   *tensor.Tensor // [outputs], or nil
+	Weight *tensor.Tensor `nn:"saved"` // [inputs outputs]
+	Bias   *tensor.Tensor `nn:"saved"` // [outputs], or nil
 }
 
 // NewLinear returns a Float32 layer on the default device, with HeUniform weights and a bias of zeros.

@@ -11,7 +11,7 @@ const defaultEpsilon = 1e-5
 // LayerNorm shifts and scales each row, along the last axis, to mean 0 and variance 1, and then by what it has learnt
 // (Ba, Kiros and Hinton, 2016).
 type LayerNorm struct {
-	Weight, Bias *tensor.Tensor // [width]; either may be nil
+	Weight, Bias *tensor.Tensor `nn:"saved"` // [width]; either may be nil
 	Epsilon      float64        // added to the variance
 }
 
@@ -33,7 +33,7 @@ func (l *LayerNorm) String() string { return describeNorm("LayerNorm", l.Weight)
 
 // RMSNorm is LayerNorm without the shifts: it divides each row by its root mean square (Zhang and Sennrich, 2019).
 type RMSNorm struct {
-	Weight  *tensor.Tensor // [width], or nil
+	Weight  *tensor.Tensor `nn:"saved"` // [width], or nil
 	Epsilon float64        // added to the mean square
 }
 

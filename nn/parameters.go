@@ -23,7 +23,7 @@ type Model interface {
 // It leaves out tensors on which RequireGrad was not called, and fields with the tag `nn:"-"`.
 func ParametersOf(fields any) []*tensor.Tensor {
 	s := search{seen: map[*tensor.Tensor]bool{}}
-	s.inside(reflect.ValueOf(fields), "")
+	s.inside(reflect.ValueOf(fields), "", false)
 	return s.tensors
 }
 
@@ -31,7 +31,22 @@ func ParametersOf(fields any) []*tensor.Tensor {
 // path reaches is named by its place in Parameters, such as "#2".
 func Named(m Model) map[string]*tensor.Tensor {
 	s := search{seen: map[*tensor.Tensor]bool{}}
-	s.visit(reflect.ValueOf(m), "")
+	s.visit(reflect.ValueOf(m), "", false)
+	return s.named()
+}
+
+// weights is Named, and what the model has but does not learn: parameters that its Parameters leaves out, and fields with
+// the tag `nn:"saved"`, as the weights of this package's layers have in case they are frozen by Detach.
+func weights(m Model) map[string]*tensor.Tensor {
+	s := search{seen: map[*tensor.Tensor]bool{}, met: &search{seen: map[*tensor.Tensor]bool{}}}
+	s.visit(reflect.ValueOf(m), "", false)
+	for i, t := range s.met.tensors {
+		s.add(t, s.met.paths[i])
+	}
+	return s.named()
+}
+
+func (s *search) named() map[string]*tensor.Tensor {
 	named := make(map[string]*tensor.Tensor, len(s.tensors))
 	for i, t := range s.tensors {
 		named[s.paths[i]] = t
@@ -53,6 +68,7 @@ type search struct {
 	seen    map[*tensor.Tensor]bool // so that a shared weight counts once
 	tensors []*tensor.Tensor
 	paths   []string
+	met     *search // if not nil, it gathers every weight, learnt or not
 
 	above   []any // the pointers that led here
 	reached int   // the first of them that was met again
@@ -65,7 +81,7 @@ func (s *search) add(t *tensor.Tensor, path string) {
 	}
 }
 
-func (s *search) visit(v reflect.Value, path string) {
+func (s *search) visit(v reflect.Value, path string, saved bool) {
 	if !v.IsValid() || isNil(v.Interface()) {
 		return
 	}
@@ -74,10 +90,13 @@ func (s *search) visit(v reflect.Value, path string) {
 		if x.IsParameter() {
 			s.add(x, path)
 		}
+		if s.met != nil && (saved || x.IsParameter()) {
+			s.met.add(x, path)
+		}
 	case Model:
 		s.model(x, path)
 	default:
-		s.inside(reflect.ValueOf(x), path)
+		s.inside(reflect.ValueOf(x), path, saved)
 	}
 }
 
@@ -86,7 +105,7 @@ func (s *search) visit(v reflect.Value, path string) {
 func (s *search) model(m Model, path string) {
 	first, before := len(s.tensors), s.reached
 	s.reached = len(s.above)
-	s.inside(reflect.ValueOf(m), path)
+	s.inside(reflect.ValueOf(m), path, false)
 	circular := s.reached < len(s.above)
 	if s.reached = min(s.reached, before); circular {
 		return
@@ -103,7 +122,7 @@ func (s *search) model(m Model, path string) {
 }
 
 // inside visits a value's fields or elements.
-func (s *search) inside(v reflect.Value, path string) {
+func (s *search) inside(v reflect.Value, path string, saved bool) {
 	switch v.Kind() {
 	case reflect.Pointer:
 		if i := slices.Index(s.above, v.Interface()); i >= 0 {
@@ -111,7 +130,7 @@ func (s *search) inside(v reflect.Value, path string) {
 			return
 		}
 		s.above = append(s.above, v.Interface())
-		s.inside(v.Elem(), path)
+		s.inside(v.Elem(), path, saved)
 		s.above = s.above[:len(s.above)-1]
 	case reflect.Struct:
 		// Unexported fields count too, or a layer in one would silently never learn. Only an address can read them.
@@ -119,16 +138,16 @@ func (s *search) inside(v reflect.Value, path string) {
 		whole.Set(v)
 		for i := range v.NumField() {
 			if field := v.Type().Field(i); field.Tag.Get("nn") != "-" && mayHold(field.Type, map[reflect.Type]bool{}) {
-				s.visit(reflect.NewAt(field.Type, whole.Field(i).Addr().UnsafePointer()).Elem(), join(path, field.Name))
+				s.visit(reflect.NewAt(field.Type, whole.Field(i).Addr().UnsafePointer()).Elem(), join(path, field.Name), field.Tag.Get("nn") == "saved")
 			}
 		}
 	case reflect.Slice, reflect.Array:
 		for i := range v.Len() {
-			s.visit(v.Index(i), join(path, strconv.Itoa(i)))
+			s.visit(v.Index(i), join(path, strconv.Itoa(i)), saved)
 		}
 	case reflect.Map:
 		for _, key := range slices.SortedFunc(slices.Values(v.MapKeys()), byText) {
-			s.visit(v.MapIndex(key), join(path, fmt.Sprint(key)))
+			s.visit(v.MapIndex(key), join(path, fmt.Sprint(key)), saved)
 		}
 	}
 }

@@ -72,7 +72,11 @@ func assign(handles, values map[string]*tensor.Tensor) error {
 // SetParameters gives a model's parameters the values of their names, as Named has them, and forgets their gradients.
 // The values may be on any device. It changes nothing unless every name, shape and type matches.
 func SetParameters(m Model, values map[string]*tensor.Tensor) error {
-	own := Named(m)
+	return restore(Named(m), values)
+}
+
+// restore is assign, once the forms have been checked.
+func restore(own, values map[string]*tensor.Tensor) error {
 	if err := sameForm(own, values); err != nil {
 		return err
 	}
