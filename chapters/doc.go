@@ -6,7 +6,6 @@
 // edits an output.
 //
 // Read chapter.go and recording.go, then build.go and check.go; exercises.go sets an exercise in a chapter, and
-// contents.go makes the contents page. Under internal, site turns notebooks into web pages,
-// cells reads a cell as gonb does, linker
-// makes one binary of many cells, runner is that binary's main, and compare holds the tolerance.
+// contents.go makes the contents page. Under internal, cells reads a cell as gonb does, linker makes one binary of many
+// cells, runner is that binary's main, compare holds the tolerance, and site turns notebooks into web pages.
 package chapters

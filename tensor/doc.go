@@ -16,8 +16,8 @@
 // Read tensor.go, then elementwise.go with ops_arithmetic.go to see how an op and its gradient are defined, then
 // view.go, reduce.go, matmul.go, linear.go and grad.go. Fusion is in internal/graph, and the backends are beside it.
 //
-// scan.go runs a loop as one kernel, root.go solves equations, and rolling.go slides a window. norm.go and entropy.go
-// each pair a composed form with a backend's own kernel.
+// scan.go runs a loop as one kernel, root.go solves equations, and rolling.go slides a window. softmax.go, norm.go,
+// entropy.go and attention.go each pair a composed form with a backend's own kernel.
 //
 // capture.go replays a step as a CUDA graph; capture_cell.go, capture_trace.go and capture_replay.go follow from it.
 //

@@ -36,7 +36,7 @@ func exerciseDocs() map[string]string {
 	return map[string]string{
 		"":         "package exercise\n    Package exercise holds the book's exercises, and marks answers to them.\n\n        exercise.Check(\"guard\", `__global__ void add(...) { ... }`)\n\n    Each has a statement, a hint, a starter that fails and a solution that\n    passes, all under text, and trials in its chapter's Go file. Package mark\n    runs the trials.\n\n    Read exercise.go and book.go, then chapter04.go beside text/04.\n\nfunc All() []*mark.Exercise\nfunc Check(name string, answer any)\nfunc Find(name string) (*mark.Exercise, error)\nfunc Hint(name string)\nfunc Solution(name string)",
 		"All":      "func All() []*mark.Exercise\n    All returns the exercises in the book's order.",
-		"Check":    "func Check(name string, answer any)\n    Check marks an answer on the simulator and displays the verdict. The answer\n    is CUDA C++ as a string, or a function if the exercise is in Go. To have the\n    verdict as a value, use Find and the exercise's own Check.",
+		"Check":    "func Check(name string, answer any)\n    Check marks an answer on the simulator and displays the verdict. The answer\n    is CUDA C++ as a string or a compiled kernel, or a function if the exercise\n    is in Go. To have the verdict as a value, use Find and the exercise's own\n    Check.",
 		"Find":     "func Find(name string) (*mark.Exercise, error)\n    Find returns the exercise of a name.",
 		"Hint":     "func Hint(name string)\n    Hint displays an exercise's hint.",
 		"Solution": "func Solution(name string)\n    Solution displays an answer that passes.",

@@ -4,5 +4,6 @@
 // Every method may be called from any goroutine, and every failure is returned as an error. Work given to the nil
 // stream runs in order, after all earlier work on every stream and before all later work.
 //
-// Read driver.go, launch.go and errors.go for the interface, then the libcuda files for the real card.
+// Read driver.go, launch.go and errors.go for the interface, and graph.go and tensor_map.go for what a device may add to it.
+// Then read the libcuda files for the real card.
 package driver

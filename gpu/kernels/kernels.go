@@ -12,8 +12,8 @@
 // row.cuh is for kernels along rows: softmax_rows; norm.cuh, norm_rows and norm_rows_back; cross_entropy_rows; and for an
 // embedding's gradient sort_by_counting, sum_runs and collect_runs.
 //
-// The other .cu files stand alone: merge.cuh, sort_tiles, merge_runs and select_least; list_true; substitute; running_sum; put_distinct.
-// The three rolling kernels start from rolling.cuh.
+// Sorting is merge.cuh, sort_tiles, merge_runs and select_least. The three rolling kernels start from rolling.cuh. The other
+// .cu files stand alone. early.cuh lets a kernel start before the last has ended, and in_range.cuh reports bad indices.
 package kernels
 
 import (

@@ -6,6 +6,7 @@
 // never depend on the number of cores.
 //
 // Read blocks.go, machine.go and access.go for a fused kernel, fold.go for its reductions, and share.go for the cores.
-// matmul.go is the product that linear.go, attention.go and convolution.go build on. softmax.go, norm.go and entropy.go
-// make passes along rows, and rows.go, sort.go and index.go move elements about.
+// workbench.go is the other kernels' scratch memory. matmul.go is the product that linear.go, attention.go and
+// convolution.go build on. softmax.go, norm.go, entropy.go and rolling.go make passes along rows, and rows.go, sort.go and
+// index.go move elements about.
 package cpu

@@ -4,7 +4,6 @@ import (
 	"math"
 	"runtime"
 
-	"github.com/weft/weft/gpu/driver"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
@@ -21,7 +20,7 @@ func (b *Backend) order(index *graph.Node, size int) (*graph.Node, error) {
 		positions, _ := order.Layout()
 		return order, b.Sort(&graph.Rows{DType: graph.Int64, Count: 1, Length: count, In: keys, Out: positions.Buffer, Narrow: size <= math.MaxInt32})
 	}
-	l := driver.Launch{Grid: driver.Dim{X: size, Y: 1, Z: 1}, Block: driver.Dim{X: 1024, Y: 1, Z: 1}}
+	l := line(size, 1024)
 	l.Args.AddBits(uint64(count), 4)
 	return order, b.launchOn(Recipe{Name: "sort_by_counting"}, l, index, order)
 }

@@ -3,12 +3,13 @@
 // All its work goes to the device's default stream, in order. That is what lets the allocator hand a dropped buffer
 // out again at once: the kernels that still read it are ahead in the queue.
 //
-// Read backend.go; source.go and generate.go for how a kernel is written; launch.go for how it is run; then
+// Read backend.go; source.go and generate.go for how a fused kernel is written; launch.go for how it is run; then
 // allocator.go.
-// A matrix product goes from matmul_problem.go through matmul_choose.go and matmul_plan.go to matmul.go.
-// rows.go launches the kernels that sort and sum along rows.
 //
-// A captured step's launches go through record.go and recording.go, are ordered by schedule.go, and run again in replay.go.
-// That sees only launches, so a primitive does nothing else on the device, takes all its memory from the allocator and as
-// arguments, and declares const what it only reads.
+// plain.go and job.go launch the hand-written kernels. Each has a file named after its work, such as softmax.go, sort.go and
+// attention.go. A matrix product goes from matmul_problem.go through matmul_choose.go and matmul_plan.go to matmul.go.
+//
+// A captured step's launches go through record.go and recording.go, get their memory in workspace.go, are ordered by
+// schedule.go, and run again in replay.go. That sees only launches, so a primitive does nothing else on the device, takes
+// all its memory from the allocator and as arguments, and declares const what it only reads.
 package cuda

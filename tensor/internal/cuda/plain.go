@@ -39,12 +39,8 @@ func addReal(args *driver.Args, d graph.DType, v float64) {
 // launchOn queues a kernel whose last arguments are pointers to stored values.
 func (b *Backend) launchOn(r Recipe, l driver.Launch, nodes ...*graph.Node) error {
 	defer runtime.KeepAlive(nodes)
-	loaded, err := b.load(r)
-	if err != nil {
-		return err
-	}
 	for _, n := range nodes {
 		l.Args.AddPtr(start(n))
 	}
-	return loaded.main.Launch(l)
+	return b.launchRecipe(r, l)
 }

@@ -1,57 +1,9 @@
 package cuda
 
 import (
-	"errors"
-	"runtime"
-
 	"github.com/weft/weft/gpu/driver"
 	"github.com/weft/weft/tensor/internal/graph"
 )
-
-// job is a series of launches of gpu/kernels' plain kernels, and their scratch memory. After a failure it does nothing.
-type job struct {
-	*Backend
-	borrowed []block
-	err      error
-}
-
-func (j *job) scratch(bytes int) driver.Ptr {
-	if j.err != nil {
-		return 0
-	}
-	var b block
-	if b, j.err = j.borrow(bytes); j.err == nil {
-		j.borrowed = append(j.borrowed, b)
-	}
-	return b.ptr
-}
-
-// launch queues a kernel that takes some 64-bit sizes and then some pointers.
-func (j *job) launch(r Recipe, blocks int, sizes []int, pointers ...driver.Ptr) {
-	if j.err != nil {
-		return
-	}
-	l := driver.Launch{Grid: driver.Dim{X: blocks, Y: 1, Z: 1}, Block: driver.Dim{X: threads, Y: 1, Z: 1}}
-	for _, size := range sizes {
-		l.Args.AddBits(uint64(size), 8)
-	}
-	for _, p := range pointers {
-		l.Args.AddPtr(p)
-	}
-	var loaded *kernel
-	if loaded, j.err = j.load(r); j.err == nil {
-		j.err = loaded.main.Launch(l)
-	}
-}
-
-// end returns the scratch memory. Until now r's buffers must not be handed out again.
-func (j *job) end(r *graph.Rows) error {
-	defer runtime.KeepAlive(r)
-	for _, b := range j.borrowed {
-		j.err = errors.Join(j.err, j.giveBack(b))
-	}
-	return j.err
-}
 
 // RunningSum queues running sums along rows.
 func (b *Backend) RunningSum(r *graph.Rows) error {

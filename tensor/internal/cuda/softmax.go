@@ -21,21 +21,13 @@ func (b *Backend) Softmax(d graph.DType, rows, length int, in graph.Layout, out 
 	if logarithm {
 		recipe.Defines = "LOGARITHM=1"
 	}
-	loaded, err := b.load(recipe)
-	if err != nil {
-		return err
-	}
 	x := lanes(ceil(length, perThread), 1024)
 	l := driver.Launch{Block: driver.Dim{X: x, Y: max(1, lanes(rows, threads)/x, 32/x), Z: 1}} // whole warps
 	l.Grid = driver.Dim{X: ceil(rows, l.Block.Y), Y: 1, Z: 1}
-	aligned := uint64(0)
-	if length%4 == 0 && Address(in, d)%16 == 0 {
-		aligned = 1
-	}
 	l.Args.AddBits(uint64(rows), 8)
 	l.Args.AddBits(uint64(length), 4)
 	l.Args.AddPtr(Address(in, d))
 	l.Args.AddPtr(out.Ptr)
-	l.Args.AddBits(aligned, 1)
-	return loaded.main.Launch(l)
+	l.Args.AddBits(uint64(flag(length%4 == 0 && Address(in, d)%16 == 0)), 1)
+	return b.launchRecipe(recipe, l)
 }

@@ -32,7 +32,7 @@ func (p Piece) store(whole Layout) error {
 			return err
 		}
 	}
-	b.Layouts[len(b.Layouts)-1] = whole.throughInto(b.ints.take(len(own)), p.Axes)
+	b.Layouts[len(b.Layouts)-1] = whole.through(b.ints.take(len(own)), p.Axes)
 	return b.execute(b.backend, nil)
 }
 

@@ -40,13 +40,8 @@ func (l Layout) IsRowMajor(shape []int) bool {
 	return true
 }
 
-// through returns the layout as seen by a view with the given number of axes.
-func (l Layout) through(axes []Axis, rank int) Layout {
-	return l.throughInto(make([]int, rank), axes)
-}
-
-// throughInto is through, given zeros for the strides.
-func (l Layout) throughInto(strides []int, axes []Axis) Layout {
+// through returns the layout as seen by a view. It is given a zero for each of the view's strides, and fills them in.
+func (l Layout) through(strides []int, axes []Axis) Layout {
 	seen := Layout{Buffer: l.Buffer, Offset: l.Offset, Strides: strides}
 	for i, a := range axes {
 		seen.Offset += a.Start * l.Strides[i]

@@ -140,9 +140,9 @@ func (l *lowering) repeats(axes []Axis) bool {
 func (l *lowering) compute(n *Node, f *form, axes []Axis) int {
 	switch f.kind {
 	case stored:
-		return l.emit(Instr{Action: Load, DType: n.DType, Ref: l.port(n.DType, f.layout.throughInto(l.ints.take(len(l.Sizes)), axes))})
+		return l.emit(Instr{Action: Load, DType: n.DType, Ref: l.port(n.DType, f.layout.through(l.ints.take(len(l.Sizes)), axes))})
 	case counting:
-		positions := Layout{Strides: rowMajorInto(l.ints.take(len(n.Shape)), n.Shape)}.throughInto(l.ints.take(len(l.Sizes)), axes)
+		positions := Layout{Strides: rowMajorInto(l.ints.take(len(n.Shape)), n.Shape)}.through(l.ints.take(len(l.Sizes)), axes)
 		return l.emit(Instr{Action: Position, DType: Int64, Ref: l.port(Int64, positions)})
 	case constant:
 		equal := func(in Instr) bool { return in.Action == Const && in.DType == n.DType && l.Constants[in.Ref] == f.bits }

@@ -1,7 +1,5 @@
 package graph
 
-import "slices"
-
 // Normer is a backend with kernels of its own for layer norm and RMS norm. Others use the composed form.
 type Normer interface {
 	LongestNorm() int
@@ -62,12 +60,6 @@ func (n *Norm) Run(add *Op, back bool) (*Node, error) {
 	out := n.Out
 	n.Terms, n.Out, n.Bias = [2]*Node{}, nil, nil // Back needs none of them
 	return out, p.err
-}
-
-// lies reports whether n is stored in row-major order, in another value's shape and type.
-func lies(n, like *Node) bool {
-	f := n.form.Load()
-	return f.kind == stored && n.DType == like.DType && slices.Equal(n.Shape, like.Shape) && f.layout.IsRowMajor(n.Shape)
 }
 
 // Back returns those gradients, of the input, the weight and the bias, that are wanted. The last two are partial sums.

@@ -1,5 +1,7 @@
 package graph
 
+import "slices"
+
 // plain readies the operands of a hand-written kernel that knows no strides. After a failure it does nothing.
 type plain struct {
 	backend Backend
@@ -24,4 +26,20 @@ func (p *plain) empty(d DType, shape ...int) (n *Node) {
 		n, p.err = Alloc(p.backend, d, shape)
 	}
 	return n
+}
+
+// rowMajor is Contiguous, except that a pending view is computed straight into that order.
+func rowMajor(n *Node) (l Layout, err error) {
+	if n.form.Load().kind == viewed {
+		if n, err = Copy(n); err != nil {
+			return l, err
+		}
+	}
+	return Contiguous(n)
+}
+
+// lies reports whether n is stored in row-major order, in another value's shape and type.
+func lies(n, like *Node) bool {
+	f := n.form.Load()
+	return f.kind == stored && n.DType == like.DType && slices.Equal(n.Shape, like.Shape) && f.layout.IsRowMajor(n.Shape)
 }

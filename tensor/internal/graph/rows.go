@@ -42,16 +42,6 @@ func alongRows(n, guide, out *Node, primitive func(*Rows) error) (*Node, error) 
 	return out, primitive(r)
 }
 
-// rowMajor is Contiguous, except that a pending view is computed straight into that order.
-func rowMajor(n *Node) (l Layout, err error) {
-	if n.form.Load().kind == viewed {
-		if n, err = Copy(n); err != nil {
-			return l, err
-		}
-	}
-	return Contiguous(n)
-}
-
 // Sort returns the positions that sort an Int64 value along its last axis. Equal keys keep their order. If some
 // ranks are wanted, the rest must not be read.
 func Sort(keys *Node, narrow bool, wanted ...Ranks) (*Node, error) {

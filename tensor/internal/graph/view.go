@@ -42,7 +42,7 @@ func View(n *Node, shape []int, axes []Axis) *Node {
 	switch f := n.form.Load(); f.kind {
 	case stored:
 		view, l := inBuffer(n.Backend, n.DType, shape, f.layout.Buffer, 0)
-		l.Offset = f.layout.throughInto(l.Strides, axes).Offset
+		l.Offset = f.layout.through(l.Strides, axes).Offset
 		return view
 	case constant:
 		return Constant(n.Backend, n.DType, shape, f.bits)
