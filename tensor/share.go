@@ -74,6 +74,9 @@ func (t *Tensor) Lend(to Device, write bool) (*Loan, error) {
 			l, err = n.Layout()
 		}
 	}
+	if err == nil {
+		err = b.Flush()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -113,9 +116,7 @@ func (t *Tensor) Pointer() driver.Ptr {
 	if deviceOf(v.Backend) == CPU || !l.IsRowMajor(v.Shape) {
 		fail("Pointer", "the tensor is %s with strides %v; it must be on a GPU and in row-major order: use To and Contiguous", describe(v.Node), l.Strides)
 	}
-	if held, ok := v.Backend.(*cuda.Backend).Device.(driver.Flusher); ok {
-		check("Pointer", held.Flush())
-	}
+	check("Pointer", v.Backend.(*cuda.Backend).Flush())
 	return cuda.Address(l, v.DType)
 }
 
@@ -133,6 +134,7 @@ func FromPointer(p driver.Ptr, d DType, shape ...int) *Tensor {
 	if checker, ok := b.Device.(driver.PointerChecker); ok && buffer.Bytes > 0 {
 		check("FromPointer", checker.CheckPointer(p, buffer.Bytes))
 	}
+	b.Foreign.Store(true)
 	n := graph.Stored(b, dtype, shape, graph.Layout{Buffer: buffer, Strides: graph.RowMajor(shape)})
 	return value{Node: n}.tensor()
 }

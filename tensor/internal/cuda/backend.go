@@ -23,6 +23,9 @@ type Backend struct {
 	Target string // what to compile for
 
 	Launches atomic.Int64 // of the library's kernels
+	// Foreign is set once tensors lie in another library's memory. That library may write or free it as soon as an op has
+	// returned, so from then on no launch is held back.
+	Foreign atomic.Bool
 
 	simulated bool
 	ranges    ranges
@@ -76,6 +79,14 @@ func (b *Backend) Read(src *graph.Buffer, offset, bytes int) ([]byte, error) {
 // Synchronize waits for the device.
 func (b *Backend) Synchronize() error {
 	return b.waited(errors.Join(b.collectEarly(), b.Device.Synchronize()))
+}
+
+// Flush hands the driver any launches that are held back, so that another library's work will follow them.
+func (b *Backend) Flush() error {
+	if held, ok := b.Device.(driver.Flusher); ok {
+		return held.Flush()
+	}
+	return nil
 }
 
 // load returns a recipe's kernel. Goroutines that want the same new one share a compile; others do not wait for it.
@@ -162,7 +173,7 @@ type about struct {
 }
 
 func (c counted) Launch(l driver.Launch) error {
-	l.Later, l.Early = true, c.early
+	l.Later, l.Early = !c.backend.Foreign.Load(), c.early
 	c.backend.Launches.Add(1)
 	if r := recorder(); r != nil {
 		r.launch(c, l)
