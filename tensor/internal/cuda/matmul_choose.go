@@ -20,6 +20,7 @@ func (b *Backend) card() card {
 }
 
 // candidate is a variant with what it costs a multiprocessor, in cycles: for each piece of a tile, and for the tile besides.
+// Where several blocks run together, those are for all of them.
 // The figures are fitted to an H100's times. Other cards differ, but seldom in which candidate wins.
 type candidate struct {
 	variant
@@ -58,16 +59,16 @@ var (
 		{inTF32(onHopper(128, 128, 1, true)), 620, 1000},
 	}
 	forMma = []candidate{
-		{portable(mma, 128, 128, 128, 32, 4), 800, 3000},
-		{portable(mma, 64, 64, 128, 32, 4), 600, 2000},
+		{portable(mma, 128, 128, 128, 32, 4), 1300, 6000},
+		{portable(mma, 64, 64, 128, 32, 4), 500, 2000},
 	}
 	forTF32 = []candidate{
-		{portable(mma, 128, 128, 128, 16, 4), 800, 3000},
-		{portable(mma, 64, 64, 128, 16, 4), 600, 2000},
+		{portable(mma, 128, 128, 128, 16, 4), 1300, 6000},
+		{portable(mma, 64, 64, 128, 16, 4), 500, 2000},
 	}
 	forWmma      = []candidate{{portable(wmma, 128, 128, 256, 32, 0), 1500, 4000}}
 	forDoubleMma = []candidate{
-		{portable(mma, 128, 64, 128, 16, 3), 1150, 3000},
+		{portable(mma, 128, 64, 128, 16, 3), 2260, 8000},
 		{portable(mma, 64, 64, 128, 16, 3), 1300, 3000},
 	}
 	forFloat = []candidate{
@@ -110,7 +111,7 @@ func (v variant) together() int {
 		return 6
 	case v.threads == 32:
 		return 16
-	case v.tileM == 64 && v.rung != wgmma && v.threads == 128:
+	case v.threads == 128:
 		return 2
 	}
 	return 1
@@ -118,10 +119,11 @@ func (v variant) together() int {
 
 // candidates lists the variants that can do a problem on the card.
 func (c card) candidates(q problem) []candidate {
+	fedByTMA := c.hopper && q.element.IsHalf() && q.m == 1 && q.b.aligned && q.n >= 64 // which keeps more bytes on their way
 	switch {
 	case max(q.m*q.batch, q.n*q.batch, q.k) > math.MaxInt32/2: // the others count in 32 bits
 		return forDouble[:1]
-	case min(q.m, q.n) == 1 && !(c.hopper && q.element.IsHalf() && q.m == 1 && q.b.aligned && q.n >= 64):
+	case min(q.m, q.n) == 1 && !fedByTMA:
 		return forVector(q)
 	case q.element == graph.Int64:
 		return forDouble[:1]
@@ -146,7 +148,7 @@ func (c card) candidates(q problem) []candidate {
 }
 
 // What another kernel costs in cycles, and how many bytes a multiprocessor moves in a cycle.
-const launchCycles, bytesPerCycle = 4000, 16
+const launchCycles, bytesPerCycle = 5500, 16
 
 // choose returns the variant, and the split of K, that should finish first. It depends on nothing but the problem and the
 // card, so neither do the last bits of a result.
@@ -174,16 +176,18 @@ func (c card) estimate(q problem, v candidate, rounds int) int {
 	pass := func(bytes int) int { return launchCycles + bytes/(bytesPerCycle*c.multiprocessors) }
 	size := q.element.Size()
 	if v.rung == wgmma {
-		// TMA takes a fixed time over each cache line that a row touches. A padded operand's rows touch one.
+		// TMA takes a fixed time over each row that it receives, and each cache line that it asks for. A padded operand's rows
+		// touch one line.
 		rows := func(count int, o order) int { return count * (1 + flag(v.takes(o) && !o.lined)) }
-		v.piece = max(v.piece, (rows(v.tileM/64*v.boxRows(q), q.a)+rows(v.tileN/v.cluster, q.b))*12/5)
+		ofA := v.tileM / 64 * v.boxRows(q)
+		v.piece = max(v.piece, max(ofA+v.tileN, rows(ofA, q.a)+rows(v.tileN/v.cluster, q.b))*12/5)
 		v.tile *= 1 + 3*flag(q.n%8 != 0) // without TMA, storing is slow
 	}
 	cycles := rounds * (ceil(ceil(q.k, v.depth), v.splits)*v.piece + v.tile)
 	// Once the memory is busy with the operands, more blocks gain little.
 	cycles = max(cycles, pass(q.batch*(q.m+q.n)*q.k*size)-launchCycles) + cycles/8
 	if v.splits > 1 {
-		cycles += pass(v.splits * q.batch * q.m * q.n * q.element.Class().Size())
+		cycles += pass(v.splits * q.batch * q.m * q.n * q.element.Class().Size() * (1 + 3*flag(q.n%4 != 0))) // or one at a time
 	}
 	if !v.takes(q.a) {
 		cycles += pass(2 * q.batch * q.m * q.k * size)
