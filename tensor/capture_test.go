@@ -215,3 +215,23 @@ func TestReplaysReuseTheMemoryOfUnseenState(t *testing.T) {
 		near(t, "the total", total.Min(), 0, 120)
 	})
 }
+
+// Pack copies tensors that lie apart and not ones that lie together, so a recording of the one is not of the other.
+func TestInputsThatComeToShareMemoryGetTheirOwnRecording(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		a, b := tensor.Zeros(4).Eval(), tensor.Zeros(4).Eval()
+		step := tensor.Capture(func(...*T) []*T {
+			tensor.Pack(a, b).Add(1).Unpack(a, b)
+			return nil
+		})
+		for run := range 15 {
+			if run < 5 {
+				a.Set(a.Mul(2))
+			}
+			step.Run()
+		}
+		if got := a.Add(b).At(0); got != 41+15 {
+			t.Errorf("the total is %v, want 56", got)
+		}
+	})
+}

@@ -209,6 +209,9 @@ func (t *trace) fits(c *Captured, arguments []value) bool {
 		case !l.present:
 			continue
 		case in.slot == slots:
+			if slices.ContainsFunc(t.given[:slots], func(r cuda.Result) bool { return r.Buffer == buffer }) {
+				break // inputs that lay apart now share a buffer, which may call for other kernels
+			}
 			t.given[slots], slots = cuda.Result{Buffer: buffer, Start: start}, slots+1
 			continue
 		case t.given[in.slot] == cuda.Result{Buffer: buffer, Start: start - in.apart}:
