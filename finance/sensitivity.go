@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/progress"
 	"github.com/weft/weft/tensor"
 )
 
@@ -22,7 +23,19 @@ func (mc MonteCarlo) Greeks(payoff Payoff) PathGreeks {
 		}
 		return mc.Sensitivity(payoff, names...)
 	}
-	g := PathGreeks{mc.Price(payoff), in("spot"), in("spot", "spot"), in("vol"), mc.Sensitivity(payoff, "years"), in("rate")}
+	// One batch has no progress of its own to show, though its many runs together can keep a CPU busy for long.
+	done := func(e Estimate) Estimate { return e }
+	if s := mc.simulation("Greeks", payoff); !mc.Quiet && s.device != tensor.CUDA && s.Paths <= batchSize*s.copies && s.Paths*s.Steps >= 1<<26 {
+		bar := progress.New("price and Greeks", 6)
+		defer bar.Close()
+		done = func(e Estimate) Estimate {
+			bar.Add(1)
+			return e
+		}
+	}
+	g := PathGreeks{
+		done(mc.Price(payoff)), done(in("spot")), done(in("spot", "spot")), done(in("vol")), done(mc.Sensitivity(payoff, "years")), done(in("rate")),
+	}
 	g.Theta.Value = 0 - g.Theta.Value
 	return g
 }
