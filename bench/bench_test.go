@@ -51,7 +51,7 @@ func TestTheTableComparesWithTheFastestPeer(t *testing.T) {
 	took := func(d time.Duration) evidence.Timing { return evidence.Timing{Median: d} }
 	header, rows := Table([]Result{
 		{Name: "copy", Bytes: 2e9, Timing: took(2 * time.Millisecond), Peers: []Peer{{Mode: "eager", Time: 1e-3}}},
-		{Name: "add", Bytes: 3e9, Timing: took(2 * time.Millisecond), Peers: []Peer{{Mode: "eager", Time: 8e-3}, {Mode: "compiled", Time: 4e-3}}},
+		{Name: "add", Bytes: 3e9, Timing: took(2 * time.Millisecond), Peers: []Peer{{Mode: "eager", Time: 8e-3}, {Mode: "compiled", Time: 4e-3}, {Mode: "cuDNN", Failure: "no kernel"}}},
 	})
 	for column, want := range map[string]string{"rate": "1500 GB/s", "of copy": "75%", "best peer / weft": "2.00"} {
 		if got := rows[1][slices.Index(header, column)]; got != want {

@@ -28,6 +28,7 @@ type Result struct {
 type Peer struct {
 	Mode        string
 	Time, First float64 // in seconds
+	Failure     string  // why there is no time
 }
 
 // Names lists the workloads.

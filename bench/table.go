@@ -47,17 +47,19 @@ func trimmed(header []string, rows [][]string) ([]string, [][]string) {
 }
 
 // bestPeer returns the least of the peers' times, or 0 if there are none.
-func (r Result) bestPeer() float64 {
-	if len(r.Peers) == 0 {
-		return 0
+func (r Result) bestPeer() (best float64) {
+	for _, p := range r.Peers {
+		if p.Failure == "" {
+			best = min(cmp.Or(best, p.Time), p.Time)
+		}
 	}
-	return slices.MinFunc(r.Peers, func(a, b Peer) int { return cmp.Compare(a.Time, b.Time) }).Time
+	return best
 }
 
 func (r Result) peers() string {
 	var each []string
 	for _, p := range r.Peers {
-		each = append(each, p.Mode+" "+micros(p.Time)+cell(" (%.0f)", p.First*1e3))
+		each = append(each, p.Mode+" "+p.Failure+micros(p.Time)+cell(" (%.0f)", p.First*1e3))
 	}
 	return strings.Join(each, ", ")
 }

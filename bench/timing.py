@@ -42,7 +42,10 @@ def median(work: Callable[[], object], wait: Wait, least: float, batches: int) -
 
 
 def measure(mode: str, work: Callable[[], object], wait: Wait) -> dict[str, str | float]:
-    first = batch(work, wait, 1)
+    try:
+        first = batch(work, wait, 1)
+    except Exception as error:  # noqa: BLE001 - a card may lack one of a peer's kernels, which should cost only that figure
+        return {"Mode": mode, "Failure": repr(error).split("\\n")[0][:100]}
     if mode != "eager" or first < 0.5:
         batch(work, wait, 3)  # a training step compiles again once its optimiser has state
     compiles = mode in ("compiled", "JAX")
