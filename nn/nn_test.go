@@ -20,6 +20,8 @@ func TestCrossEntropyOfExtremeLogits(t *testing.T) {
 		loss.Backward()
 		near(t, "loss", loss, 0, 858)
 		near(t, "gradient", logits.Grad(), 0, -1, 0, 1, 0)
+		smoothed, small, label := nn.CrossEntropyLoss{Smoothing: 0.1}, tensor.New([]float32{1.125, 0.25, -0.5}, 1, 3), tensor.New([]int32{0})
+		near(t, "smoothed, with an offset", smoothed.Of(small.Add(1e6), label), 1e-6, smoothed.Of(small, label).Item())
 		if got := nn.Accuracy(tensor.New([][]float64{{math.NaN(), 0}, {1, 0}}), tensor.New([]int{0, 0})); got != 0.5 {
 			t.Errorf("accuracy with a NaN is %v", got)
 		}

@@ -43,8 +43,11 @@ func TestSoakTrainingInFlatMemory(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ondevice.Each(t, func(t *testing.T) {
 				d, steps := tensor.DefaultDevice(), need.Soak(2000, 100_000)
-				if d == tensor.Sim {
+				switch d {
+				case tensor.Sim:
 					steps = need.Soak(1000, 10_000) // enough to fill its list of freed buffers early on
+				case tensor.CUDA:
+					steps = need.Soak(30_000, 100_000) // its cache fills over the first few thousand
 				}
 				step := learner(1, captured, sized(8, 784), sized(8, 256), sized(16, 256))
 				var heap, live, held, goroutines []int

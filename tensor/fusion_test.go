@@ -1,6 +1,7 @@
 package tensor_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,8 +66,15 @@ func TestSizesAndNumbersCompileNothing(t *testing.T) {
 			w.Set(w.Sub(w.Grad().Mul(rate)))
 		}
 		first := used(func() { step(8, 0.1) })
-		if both := used(func() { step(8, 0.1); step(3001, 0.02) }); len(both) != len(first) {
-			t.Errorf("%d kernels for one batch size, and %d for two", len(first), len(both))
+		for _, k := range used(func() { step(3001, 0.02) }) {
+			if !slices.Contains(first, k) && !strings.Contains(k.Recipe, `"Name":"matmul_`) { // a product's kernel is chosen by its shape
+				t.Errorf("another batch size took another kernel: %s", k.Recipe)
+			}
+		}
+		for _, k := range used(func() { step(8, 0.02) }) {
+			if !slices.Contains(first, k) {
+				t.Errorf("another rate took another kernel: %s", k.Recipe)
+			}
 		}
 		for _, k := range first {
 			if digest, err := tensor.KernelDigest(k.Recipe); digest != k.Digest {

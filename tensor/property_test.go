@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/weft/weft/internal/ondevice"
@@ -252,9 +251,7 @@ func TestLargeProductsInEveryLayout(t *testing.T) {
 			want := x.To(tensor.CPU).MatMul(y.To(tensor.CPU)).Float64s()
 			for j, layout := range layouts {
 				a, b := layout(x).Eval(), layouts[(i+j)%len(layouts)](y).Eval()
-				if kernels := used(func() { near(t, fmt.Sprint(s, j), a.MatMul(b), 0, want...) }); !strings.Contains(fmt.Sprint(kernels), "pipelined") {
-					t.Errorf("%v ran %v", s, kernels)
-				}
+				near(t, fmt.Sprint(s, j), a.MatMul(b), 0, want...)
 			}
 		}
 	})

@@ -34,14 +34,16 @@ extern "C" __global__ void __launch_bounds__(1024)
     };
 
     Real most = sizeof(Real) == 4 ? -3.40282346e38 : -1.7976931348623157e308;  // finite, since ∞ - ∞ is NaN
-    Real sum = 0, total = 0;
+    // Smoothing needs the logits' mean. It is measured from the first, so that a large offset costs no digits.
+    Real sum = 0, total = 0, origin = smoothing > 0 && length > 0 && isfinite(Real(x[0])) ? Real(x[0]) : 0;
     for (int at = 4 * threadIdx.x; at < length; at += 4 * kAhead * kLanes) {
       fetch(at);
       Real before = most, v[4 * kAhead];
 #pragma unroll
       for (int i = 0; i < 4 * kAhead; i++) {
-        total += v[i] = quads[i / 4][i % 4];
-        if (at + i / 4 * 4 * kLanes + (kAligned ? 0 : i % 4) >= length) v[i] = -infinity;
+        bool exists = at + i / 4 * 4 * kLanes + (kAligned ? 0 : i % 4) < length;
+        v[i] = exists ? Real(quads[i / 4][i % 4]) : -infinity;
+        if (exists) total += v[i] - origin;
         most = max(most, v[i]);
       }
       sum *= exponential(before - most);
@@ -56,7 +58,7 @@ extern "C" __global__ void __launch_bounds__(1024)
 
     if (threadIdx.x == 0 && length > 0 && share != 0) {
       Real below = greatest - chosen;
-      if (smoothing > 0) below = (1 - smoothing) * below + smoothing * (greatest - total / classes);
+      if (smoothing > 0) below = (1 - smoothing) * below + smoothing * (greatest - origin - total / classes);
       loss += share * (below + log(sum));
     }
     if (!grad) continue;
