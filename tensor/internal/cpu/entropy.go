@@ -53,7 +53,14 @@ func crossEntropy[T float32 | float64](e *graph.Entropy) error {
 			}
 			gap := shift - float64(*element[T](a, i*classes+label))
 			if even > 0 {
-				gap = (1-e.Smoothing)*gap + even*(float64(classes)*shift-float64(totals[i]))
+				below := float64(classes)*shift - float64(totals[i])
+				if math.Abs(shift) > 64 { // the total has lost the digits that this difference needs
+					below = 0
+					for _, v := range Slice[T](a, rows*classes)[i*classes:][:classes] {
+						below += shift - float64(v)
+					}
+				}
+				gap = (1-e.Smoothing)*gap + even*below
 			}
 			if share(row+i) != 0 {
 				loss += share(row+i) * (gap + math.Log(sum))
