@@ -139,7 +139,28 @@ func (t *Tensor) Gather(axis int, index *Tensor) *Tensor {
 }
 
 func (v value) gather(op string, axis int, index *Tensor, repeats repetition) value {
-	return v.flattened().lookUp(op, 0, v.gathered(op, axis, index), repeats)
+	places := v.gathered(op, axis, index)
+	if repeats == distinct || v.history == nil || !v.addsAlong(axis, index, v.DType) {
+		return v.flattened().lookUp(op, 0, places, repeats)
+	}
+	out, size := value{Node: v.Node, mode: v.mode}.flattened().lookUp(op, 0, places, repeats), v.Shape[axis]
+	v.mode = out.mode
+	return v.derive(op, out.Node, func(g value) value { return g.widen().addAlong(op, index, size).cast(g.DType) })
+}
+
+// addsAlong reports whether terms of type d can be added into v's shape by addAlong.
+func (v value) addsAlong(axis int, index *Tensor, d graph.DType) bool {
+	own := index.Shape()
+	return axis == len(own)-1 && slices.Equal(own[:axis], v.Shape[:axis]) && graph.AddsAlong(v.Backend, d.Class(), own, v.Shape[axis])
+}
+
+// addAlong is addUp within each row, by a backend's own kernel.
+func (v value) addAlong(op string, index *Tensor, size int) value {
+	places := index.peek(op)
+	v.mode |= places.mode
+	out, err := graph.AddAlong(v.Node, places.Node, size)
+	check(op, err)
+	return v.derive(op, out, func(g value) value { return g.gather(op, len(g.Shape)-1, index, mayRepeat) })
 }
 
 // gathered returns the row-major positions in v that Gather reads.
@@ -162,9 +183,15 @@ func (t *Tensor) ScatterAdd(axis int, index *Tensor, x any) *Tensor {
 	const op = "ScatterAdd"
 	v := t.capture(op)
 	axis = checkAxis(op, axis, v.Shape)
-	places := v.gathered(op, axis, v.indices(op, axis, index))
+	index = v.indices(op, axis, index)
+	places := v.gathered(op, axis, index)
 	terms, d := v.addends(op, x, places.Shape())
-	sums := terms.flattened().addUp(op, 0, places.Flatten(), v.Len(), mayRepeat).reshape(v.Shape)
+	var sums value
+	if v.addsAlong(axis, index, d) {
+		sums = terms.addAlong(op, index, v.Shape[axis])
+	} else {
+		sums = terms.flattened().addUp(op, 0, places.Flatten(), v.Len(), mayRepeat).reshape(v.Shape)
+	}
 	return sums.tensor().Add(v.cast(d).tensor()).As(DType(d))
 }
 

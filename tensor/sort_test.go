@@ -113,6 +113,24 @@ func TestIndexAddMatchesALoop(t *testing.T) {
 	})
 }
 
+func TestAddingAlongRowsMatchesALoop(t *testing.T) {
+	ondevice.Each(t, func(t *testing.T) {
+		for _, s := range [][3]int{{1, 1, 1}, {3, 33, 2}, {2, 700, 6144}, {5, 1100, 40}, {2, 9, 6145}} {
+			rows, n, size := s[0], s[1], s[2]
+			index, terms := tensor.RandInt(-size, size, rows, n).Eval(), tensor.RandInt(-9, 9, rows, n).As(tensor.Float32).RequireGrad()
+			want, values := make([]float64, rows*size), terms.Float64s()
+			for i, at := range index.Int64s() {
+				want[i/n*size+(int(at)+size)%size] += values[i]
+			}
+			x := tensor.Zeros(rows, size).RequireGrad()
+			near(t, fmt.Sprint(s), x.ScatterAdd(1, index, terms), 0, want...)
+			grad := tensor.VJP(x.Gather(1, index), terms, x)[0]
+			near(t, fmt.Sprint(s, " as Gather's gradient"), grad, 0, want...)
+			near(t, fmt.Sprint(s, " and its own"), tensor.VJP(grad, grad, terms)[0], 0, grad.Gather(1, index).Float64s()...)
+		}
+	})
+}
+
 func TestNonzeroMatchesALoop(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
 		for _, n := range []int{0, 1, 4096, 4097, 13000} {
