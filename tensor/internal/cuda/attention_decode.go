@@ -30,14 +30,10 @@ func (b *Backend) decode(a *attention) error {
 	splits := ceil(a.Keys, span)
 
 	run := func(name, defines string, grid driver.Dim, threads, count int, parts driver.Ptr) error {
-		loaded, err := b.load(Recipe{Name: name, Element: a.DType, Defines: "SIZE=" + strconv.Itoa(size) + defines})
-		if err != nil {
-			return err
-		}
 		l := driver.Launch{Grid: grid, Block: driver.Dim{X: threads, Y: 1, Z: 1}, Args: a.arguments()}
 		l.Args.AddBits(uint64(count), 4)
 		l.Args.AddPtr(parts)
-		return loaded.main.Launch(l)
+		return b.launchRecipe(Recipe{Name: name, Element: a.DType, Defines: "SIZE=" + strconv.Itoa(size) + defines}, l)
 	}
 	split := func(parts driver.Ptr) error {
 		return run("attention_decode", " ROWS="+strconv.Itoa(together), driver.Dim{X: blocks, Y: splits, Z: 1}, 128, span, parts)

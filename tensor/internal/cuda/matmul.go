@@ -87,20 +87,6 @@ func (b *Backend) multiply(p *graph.Product, choose func(problem) *plan) (err er
 	return b.launchRecipe(plan.finish, l)
 }
 
-// line returns a launch of so many blocks and threads, both in one dimension.
-func line(blocks, threads int) driver.Launch {
-	return driver.Launch{Grid: driver.Dim{X: blocks, Y: 1, Z: 1}, Block: driver.Dim{X: threads, Y: 1, Z: 1}}
-}
-
-func (b *Backend) launchRecipe(r Recipe, l driver.Launch) error {
-	loaded, err := b.load(r)
-	if err != nil {
-		return err
-	}
-	l.Shared = r.Shared
-	return loaded.main.Launch(l)
-}
-
 func (b *Backend) launchProduct(plan *plan, args *productArgs) error {
 	l := line(plan.tiles, plan.threads)
 	if plan.rung == wgmma {

@@ -76,13 +76,6 @@ func (v variant) countTiles(q problem) int {
 	return q.batch * ceil(q.m, v.tileM*max(v.cluster, 1)) * ceil(q.n, v.tileN)
 }
 
-func flag(on bool) int {
-	if on {
-		return 1
-	}
-	return 0
-}
-
 func (v variant) plan(q problem) *plan {
 	p := &plan{variant: v, stored: q.result, width: 1}
 	if v.onlyAlongK() {

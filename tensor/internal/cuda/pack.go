@@ -14,10 +14,6 @@ func (b *Backend) Pack(spans []graph.Span, out *graph.Buffer) error {
 	const pieces, blockBytes = 48, 16384 // kPieces and kBlockBytes in pack.cu
 	defer runtime.KeepAlive(spans)
 	defer runtime.KeepAlive(out)
-	loaded, err := b.load(Recipe{Name: "pack"})
-	if err != nil {
-		return err
-	}
 	start := 0
 	for some := range slices.Chunk(spans, pieces) {
 		var table [pieces * 32]byte
@@ -28,12 +24,12 @@ func (b *Backend) Pack(spans []graph.Span, out *graph.Buffer) error {
 			}
 			start, blocks = start+s.Bytes, blocks+ceil(s.Bytes, blockBytes)
 		}
-		l := driver.Launch{Grid: driver.Dim{X: blocks, Y: 1, Z: 1}, Block: driver.Dim{X: threads, Y: 1, Z: 1}}
+		l := line(blocks, threads)
 		l.Args = driver.Args{Data: make([]byte, 0, len(table)+16), Offsets: make([]int, 0, 3)}
 		l.Args.AddBits(uint64(len(some)), 4)
 		l.Args.Add(table[:], 8)
 		l.Args.AddPtr(out.Ptr)
-		if err := loaded.main.Launch(l); err != nil {
+		if err := b.launchRecipe(Recipe{Name: "pack"}, l); err != nil {
 			return err
 		}
 	}

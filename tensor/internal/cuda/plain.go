@@ -27,6 +27,13 @@ func wholeQuads(length int, nodes ...*graph.Node) int {
 	return 1
 }
 
+func flag(on bool) int {
+	if on {
+		return 1
+	}
+	return 0
+}
+
 // addReal adds an argument in the type that d is computed in.
 func addReal(args *driver.Args, d graph.DType, v float64) {
 	if d == graph.Float64 {
@@ -34,6 +41,21 @@ func addReal(args *driver.Args, d graph.DType, v float64) {
 	} else {
 		args.AddBits(uint64(math.Float32bits(float32(v))), 4)
 	}
+}
+
+// line returns a launch of so many blocks and threads, both in one dimension.
+func line(blocks, threads int) driver.Launch {
+	return driver.Launch{Grid: driver.Dim{X: blocks, Y: 1, Z: 1}, Block: driver.Dim{X: threads, Y: 1, Z: 1}}
+}
+
+// launchRecipe queues a hand-written kernel, with the dynamic shared memory that its recipe names.
+func (b *Backend) launchRecipe(r Recipe, l driver.Launch) error {
+	loaded, err := b.load(r)
+	if err != nil {
+		return err
+	}
+	l.Shared = r.Shared
+	return loaded.main.Launch(l)
 }
 
 // launchOn queues a kernel whose last arguments are pointers to stored values.

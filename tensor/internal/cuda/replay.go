@@ -87,7 +87,7 @@ func (b *Backend) setWords(slots []int) (recorded, error) {
 	if err != nil {
 		return recorded{}, err
 	}
-	l := recorded{counted: loaded.main, Launch: driver.Launch{Grid: driver.Dim{X: 1, Y: 1, Z: 1}, Block: driver.Dim{X: wordsEach, Y: 1, Z: 1}}}
+	l := recorded{counted: loaded.main, Launch: line(1, wordsEach)}
 	l.Args.AddBits(uint64(len(slots)), 4)
 	l.Args.Add(make([]byte, 16*wordsEach), 8)
 	for i, s := range slots {

@@ -1,0 +1,90 @@
+package cuda
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+	"time"
+)
+
+// sweep takes back the blocks of buffers that some collection has found dead.
+func (a *allocator) sweep() (err error) {
+	a.lent = slices.DeleteFunc(a.lent, func(l loan) bool {
+		dead := l.owner.Value() == nil
+		if dead {
+			err = errors.Join(err, a.reclaim(l.block))
+		}
+		return dead
+	})
+	a.sweepFor = len(a.lent) + len(a.lent)/4 + 16 // so a sweep's cost is spread over as many loans
+	a.collectAt = min(a.collectAt, a.allowance())
+	return err
+}
+
+// allowance is how far the lent bytes may grow from here before a collection.
+func (a *allocator) allowance() int { return a.stats.Live + max(a.slack, a.stats.Live/2) }
+
+func (a *allocator) collect() error {
+	start := time.Now()
+	runtime.GC()
+	if !a.exact {
+		// While the host collects, the card must have queued work to get on with. A card fills its memory in over
+		// fillTime, so this much slack is that long's worth of results.
+		a.slack = min(max(int(float64(a.total)*time.Since(start).Seconds()/fillTime.Seconds()), a.total/32), a.total/8)
+	}
+	err := a.sweep()
+	a.collectAt, a.collectFor = a.allowance(), len(a.lent)+max(manyLoans, len(a.lent)/2)
+	a.growFor = 2 * time.Since(start)
+	return err
+}
+
+// release gives the driver back the cached blocks that entered the cache before the given age.
+func (a *allocator) release(before int) (err error) {
+	for size, blocks := range a.cache {
+		a.cache[size] = slices.DeleteFunc(blocks, func(b block) bool {
+			if b.since < before {
+				a.stats.Cached -= size
+				a.released[size]++
+				err = errors.Join(err, a.drop(b))
+			}
+			return b.since < before
+		})
+		if len(a.cache[size]) == 0 {
+			delete(a.cache, size)
+		}
+	}
+	return err
+}
+
+func (a *allocator) trim() error {
+	err := errors.Join(a.collect(), a.release(a.age+1))
+	a.releasedAt, a.patience = a.held(), 0
+	clear(a.released)
+	return err
+}
+
+// collectEarly is for when the host is about to wait for the card anyway. A collection that is nearly due costs nothing
+// now; just after the wait, the card would stand idle through it.
+func (a *allocator) collectEarly() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.exact || a.stats.Live <= a.collectAt-a.slack/2 {
+		return nil
+	}
+	return a.collect()
+}
+
+// Trim gives the driver back all memory that no live buffer holds.
+func (a *allocator) Trim() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.trim()
+}
+
+// Stats collects first, so that Live counts only buffers that are still reachable.
+func (a *allocator) Stats() (Stats, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	err := a.collect()
+	return a.stats, err
+}
