@@ -35,12 +35,6 @@ type Case struct {
 	digest digest
 }
 
-// Prompt is somewhere that interprets Go, and keeps its variables: the REPL, or a notebook's kernel.
-type Prompt struct {
-	Name string
-	Run  func(source string) error
-}
-
 // Wide says what the wide benchmark is to time.
 type Wide struct {
 	Ops     []string // names or patterns; all by default
@@ -72,6 +66,11 @@ func (w Wide) Run(ctx context.Context) (cases []*Case, version string, err error
 	if err = errors.Join(err, failed); err == nil && len(cases) == 0 {
 		err = fmt.Errorf("nothing matches the ops %q and sizes %q; ops are named as in Go, such as Exp or 'Sum*', and the sizes are %s",
 			w.Ops, w.Sizes, strings.Join([]string{tiny, middling, large, huge}, ", "))
+	}
+	for _, p := range w.Prompts {
+		if err == nil {
+			err = p.measure(cases, dir)
+		}
 	}
 	if err == nil && w.PyTorch != nil {
 		version, err = w.compare(ctx, dir, cases)
@@ -169,13 +168,7 @@ func (w Wide) measure(cases []*Case, file string) error {
 	for _, name := range []string{"half", "halfHeads"} {
 		saved[name] = in[name].As(tensor.Float32) // NumPy has no bfloat16
 	}
-	err := tensor.SaveAll(file, saved)
-	for _, p := range w.Prompts {
-		if err == nil && slices.Contains([]string{tiny, huge}, cases[0].Size.Name) {
-			err = p.measure(cases, file)
-		}
-	}
-	return err
+	return tensor.SaveAll(file, saved)
 }
 
 // freeMemory returns a card's free bytes, or 0.
@@ -202,36 +195,6 @@ func median(n int, batch func(n int) error) (float64, error) {
 	}
 	slices.Sort(times)
 	return times[wideBatches/2], nil
-}
-
-// measure types each plain forward case at the prompt as a loop. Its time includes that of reading the input.
-func (p Prompt) measure(cases []*Case, file string) error {
-	cases = slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return c.Backward || c.Layout != contiguous })
-	var expressions string
-	for _, c := range cases {
-		expressions += c.Op.Go + "\n"
-	}
-	err := p.Run(fmt.Sprintf("in, err := tensor.LoadAll(%q)\nif err != nil { panic(err) }\n"+
-		`for _, name := range []string{"half", "halfHeads"} { in[name] = in[name].As(tensor.BFloat16).Eval() }`+"\n%s",
-		file, optable.Prelude(expressions)))
-	for _, c := range cases {
-		statement := c.Op.Go + ".Eval()"
-		if c.Op.Has('h') {
-			statement = "_ = " + c.Op.Go
-		}
-		if c.Prompts == nil {
-			c.Prompts = map[string]float64{}
-		}
-		if err == nil {
-			c.Prompts[p.Name], err = median(1+int(2*wideBatch.Seconds()/c.Time), func(n int) error {
-				return p.Run(fmt.Sprintf("{ for range %d { %s }; tensor.DefaultDevice().Synchronize() }\n", n, statement))
-			})
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("in the %s: %w", p.Name, err)
-	}
-	return nil
 }
 
 // compare has PyTorch run the cases on the operands saved in dir.

@@ -26,25 +26,7 @@ func (b *benchCmd) runWide(ctx context.Context) error {
 		wide.PyTorch = &bench.Library{Name: bench.PyTorch, Python: b.PyTorch}
 	}
 	if b.Prompts {
-		sh, err := shell.New(engine.Options{Packages: packages(), Report: func(err error) { fmt.Fprintln(os.Stderr, err) }})
-		if err != nil {
-			return err
-		}
-		self, err := os.Executable()
-		if err != nil {
-			return err
-		}
-		start := exec.Command(self, "kernel")
-		start.Env = append(os.Environ(), "WEFT_DEVICE="+tensor.DefaultDevice().String())
-		kernel, err := client.Start(ctx, start)
-		if err != nil {
-			return err
-		}
-		defer kernel.Close() //nolint:errcheck // its work is done
-		wide.Prompts = []bench.Prompt{
-			{Name: "REPL", Run: func(source string) error { return sh.Run(ctx, "bench", strings.NewReader(source), nil) }},
-			{Name: "notebook", Run: func(source string) error { _, err := kernel.Execute(ctx, source); return err }},
-		}
+		wide.Prompts = []bench.Prompt{notebookPrompt(ctx), replPrompt(ctx)}
 	}
 	cases, version, err := wide.Run(ctx)
 	if len(cases) == 0 || cases[len(cases)-1].Time == 0 {
@@ -69,4 +51,25 @@ func (b *benchCmd) runWide(ctx context.Context) error {
 	write(bench.Summary(cases))
 	fmt.Println(label)
 	return err
+}
+
+func replPrompt(ctx context.Context) bench.Prompt {
+	return bench.Prompt{Name: "REPL", Start: func() (func(string) error, func() error, error) {
+		sh, err := shell.New(engine.Options{Packages: packages(), Report: func(err error) { fmt.Fprintln(os.Stderr, err) }})
+		run := func(source string) error { return sh.Run(ctx, "bench", strings.NewReader(source), nil) }
+		return run, func() error { return run(":reset\n") }, err
+	}}
+}
+
+func notebookPrompt(ctx context.Context) bench.Prompt {
+	return bench.Prompt{Name: "notebook", Start: func() (func(string) error, func() error, error) {
+		self, err := os.Executable()
+		if err != nil {
+			return nil, nil, err
+		}
+		start := exec.Command(self, "kernel")
+		start.Env = append(os.Environ(), "WEFT_DEVICE="+tensor.DefaultDevice().String())
+		kernel, err := client.Start(ctx, start)
+		return func(source string) error { _, err := kernel.Execute(ctx, source); return err }, kernel.Close, err
+	}}
 }

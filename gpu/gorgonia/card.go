@@ -5,6 +5,7 @@ package gorgonia
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"unsafe"
 
 	"gorgonia.org/cu"
@@ -106,11 +107,19 @@ func (c *card) FreePinned(b []byte) error {
 	return c.do("cuMemFreeHost", func() error { return cu.MemFreeHost(unsafe.Pointer(unsafe.SliceData(b))) })
 }
 
+// pinned lets cgo pass a small buffer's elements, which share an allocation with the slice that points to them.
+func pinned(p unsafe.Pointer) *runtime.Pinner {
+	pin := new(runtime.Pinner)
+	pin.Pin(p)
+	return pin
+}
+
 func (c *card) Upload(dst driver.Ptr, src []byte, s driver.Stream) error {
 	if len(src) == 0 {
 		return nil
 	}
 	to, from, bytes := cu.DevicePtr(dst), unsafe.Pointer(&src[0]), int64(len(src))
+	defer pinned(from).Unpin()
 	if s == nil {
 		return c.do("cuMemcpyHtoD", func() error { return cu.MemcpyHtoD(to, from, bytes) })
 	}
@@ -122,6 +131,7 @@ func (c *card) Download(dst []byte, src driver.Ptr, s driver.Stream) error {
 		return nil
 	}
 	to, from, bytes := unsafe.Pointer(&dst[0]), cu.DevicePtr(src), int64(len(dst))
+	defer pinned(to).Unpin()
 	if s == nil {
 		return c.do("cuMemcpyDtoH", func() error { return cu.MemcpyDtoH(to, from, bytes) })
 	}

@@ -42,6 +42,12 @@ type allocator struct {
 	// growFor is how much longer the driver's Alloc may take before a collection is the cheaper way to memory. Each
 	// collection then finds a larger cache to fill, so they grow rarer.
 	growFor time.Duration
+	// cheapAt is when a collection will have become so small a share of the time that the cache need not grow to put it off.
+	cheapAt time.Time
+	needed  int // the most that any collection has left alive
+
+	watching  bool  // a timer is looking out for the program to go idle
+	idleError error // of giving memory back then
 }
 
 type block struct {
@@ -149,10 +155,10 @@ func (a *allocator) giveBack(b block) error {
 // take finds a block, trying ever costlier ways.
 func (a *allocator) take(bytes int) (b block, err error) {
 	size := a.rounded(bytes)
-	if len(a.cache[size]) == 0 && len(a.lent) >= a.sweepFor {
+	if err, a.idleError = a.idleError, nil; err == nil && len(a.cache[size]) == 0 && len(a.lent) >= a.sweepFor {
 		err = a.sweep()
 	}
-	if err == nil && len(a.cache[size]) == 0 && (a.stats.Live+size > a.collectAt || len(a.lent) > a.collectFor || a.growFor < 0 && !a.exact) {
+	if err == nil && len(a.cache[size]) == 0 && a.due(size) {
 		err = a.collect()
 	}
 	if err == nil && len(a.cache[size]) == 0 {
@@ -170,6 +176,9 @@ func (a *allocator) take(bytes int) (b block, err error) {
 	}
 	a.stats.Live += b.size
 	a.stats.Peak = max(a.stats.Peak, a.held())
+	if !a.watching && !a.exact && a.held() > worthReturning {
+		a.watch()
+	}
 	return b, nil
 }
 
@@ -179,7 +188,7 @@ func (a *allocator) take(bytes int) (b block, err error) {
 func (a *allocator) makeRoom(size int) error {
 	if a.released[size] > 0 {
 		a.released[size]--
-		a.patience = min(a.patience+size, a.total/2)
+		a.patience = min(a.patience+size, a.total/8+2*a.needed, a.total/2)
 	}
 	if a.held()+size <= a.releasedAt+a.slack/4+a.patience {
 		return nil

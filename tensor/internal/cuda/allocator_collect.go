@@ -24,6 +24,12 @@ func (a *allocator) sweep() (err error) {
 // allowance is how far the lent bytes may grow from here before a collection.
 func (a *allocator) allowance() int { return a.stats.Live + max(a.slack, a.stats.Live/2) }
 
+// due reports whether to collect before asking the driver for a block.
+func (a *allocator) due(size int) bool {
+	return a.stats.Live+size > a.collectAt || len(a.lent) > a.collectFor ||
+		!a.exact && (a.growFor < 0 || !a.cheapAt.IsZero() && time.Now().After(a.cheapAt))
+}
+
 func (a *allocator) collect() error {
 	start := time.Now()
 	runtime.GC()
@@ -34,7 +40,8 @@ func (a *allocator) collect() error {
 	}
 	err := a.sweep()
 	a.collectAt, a.collectFor = a.allowance(), len(a.lent)+max(manyLoans, len(a.lent)/2)
-	a.growFor = 2 * time.Since(start)
+	took := time.Since(start)
+	a.growFor, a.cheapAt, a.needed = 2*took, start.Add(32*took), max(a.needed, a.stats.Live)
 	return err
 }
 
@@ -58,9 +65,30 @@ func (a *allocator) release(before int) (err error) {
 
 func (a *allocator) trim() error {
 	err := errors.Join(a.collect(), a.release(a.age+1))
-	a.releasedAt, a.patience = a.held(), 0
+	a.releasedAt, a.patience, a.needed = a.held(), 0, 0
 	clear(a.released)
 	return err
+}
+
+// A program that has allocated nothing for idleTime gives back what it does not need. Otherwise each notebook that is left
+// open on a shared card would keep gigabytes of garbage.
+const (
+	idleTime       = 2 * time.Second
+	worthReturning = 256 << 20
+)
+
+func (a *allocator) watch() {
+	a.watching = true
+	seen := a.stats.Hits + a.stats.Misses
+	time.AfterFunc(idleTime, func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.stats.Hits+a.stats.Misses != seen {
+			a.watch()
+			return
+		}
+		a.watching, a.idleError = false, a.trim()
+	})
 }
 
 // collectEarly is for when the host is about to wait for the card anyway. A collection that is nearly due costs nothing

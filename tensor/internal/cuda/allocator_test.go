@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/weft/weft/gpu/driver"
@@ -166,4 +167,27 @@ func TestSmallBlocksSharePagesAndNeverOverlap(t *testing.T) {
 			t.Fatalf("the driver was asked %d times: %v", len(card.sizes), err)
 		}
 	}
+}
+
+func TestAnIdleProgramGivesItsGarbageBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		card := newLedger(80 * gibibyte)
+		a := newAllocator(card)
+		used := func() int {
+			a.mu.Lock()
+			defer a.mu.Unlock()
+			return card.used
+		}
+		kept := alloc(t, a, gibibyte)
+		for range 5 {
+			alloc(t, a, gibibyte)
+			if time.Sleep(idleTime * 3 / 4); used() < 2*gibibyte {
+				t.Fatal("a program at work lost its cache")
+			}
+		}
+		if time.Sleep(3 * idleTime); used() != gibibyte {
+			t.Errorf("%d bytes are held, for a live gibibyte", used())
+		}
+		runtime.KeepAlive(kept)
+	})
 }
