@@ -206,7 +206,8 @@ func (w Wide) compare(ctx context.Context, dir string, cases []*Case) (version s
 	var reply struct {
 		Version string
 		Cases   []struct {
-			Time float64
+			Time    float64
+			Failure string
 			digest
 		}
 	}
@@ -215,8 +216,9 @@ func (w Wide) compare(ctx context.Context, dir string, cases []*Case) (version s
 	}
 	for i, peer := range reply.Cases {
 		c := cases[i]
-		c.Eager = peer.Time
-		if right := c.Op.Has('h') || c.Op.Has('r') && c.digest.Len == peer.Len || c.digest.agrees(peer.digest); !right {
+		if c.Eager = peer.Time; peer.Failure != "" {
+			err = errors.Join(err, fmt.Errorf("%v failed in PyTorch: %s", c, peer.Failure))
+		} else if right := c.Op.Has('h') || c.Op.Has('r') && c.digest.Len == peer.Len || c.digest.agrees(peer.digest); !right {
 			err = errors.Join(err, fmt.Errorf("%v gave %+v, and PyTorch %+v", c, c.digest, peer.digest))
 		}
 	}

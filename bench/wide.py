@@ -65,11 +65,18 @@ def run(case: dict[str, Any], folder: Path) -> dict[str, float]:
     return digest | {"Time": median(work, wait, float(sys.argv[3]), int(sys.argv[4]))}
 
 
+def attempt(case: dict[str, Any], folder: Path) -> dict[str, float] | dict[str, str]:
+    try:
+        return run(case, folder)
+    except RuntimeError as error:  # such as a full card, which should not cost the other cases
+        return {"Failure": str(error).split("\n")[0]}
+
+
 def main() -> None:
     torch.backends.cudnn.allow_tf32 = False  # float32 means float32 on both sides
     folder = Path(sys.argv[2])
     cases = json.loads((folder / "cases.json").read_text())
-    json.dump({"Version": torch.__version__, "Cases": [run(case, folder) for case in cases]}, sys.stdout)
+    json.dump({"Version": torch.__version__, "Cases": [attempt(case, folder) for case in cases]}, sys.stdout)
 
 
 if __name__ == "__main__":

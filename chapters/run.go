@@ -47,7 +47,7 @@ func (b *Book) pack(ctx context.Context, binary string, chapters []*Chapter) err
 				steps = append(steps, runner.Step{Kind: runner.Program, Args: cell.run.Args, Text: strconv.Itoa(len(programs))})
 				programs = append(programs, cell.run.Program)
 			}
-			planned.Cells = append(planned.Cells, runner.Cell{Place: cell.Place, Hash: cell.run.Hash, Steps: steps})
+			planned.Cells = append(planned.Cells, runner.Cell{Place: cell.Place, Hash: cell.run.Hash, Steps: steps, Alone: cell.options.Varies != ""})
 		}
 		plan.Chapters = append(plan.Chapters, planned)
 	}

@@ -26,6 +26,7 @@ type Cell struct {
 	Place string // file:line
 	Hash  string
 	Steps []Step
+	Alone bool // its output varies, as a timing does, so no other cell may run beside it
 }
 
 // Kind is a kind of step.

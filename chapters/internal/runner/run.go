@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -11,29 +12,36 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/janpfeifer/gonb/gonbui/protocol"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weft/weft/internal/version"
 )
 
 // Main runs a plan, given as JSON, and writes the file named on the command line. It writes the file even if cells
-// fail, and then exits with status 1.
+// fail or it is interrupted, with the chapters that it finished, and then exits with status 1.
 func Main(plan string) {
-	if len(os.Args) != 2 || strings.HasPrefix(os.Args[1], "-") {
-		fmt.Fprintf(os.Stderr, "usage: %s RESULTS.json\nRuns cells of weft's book. `weft book build --from RESULTS.json` takes the results back.\n", os.Args[0])
+	flags := flag.NewFlagSet(os.Args[0], flag.ExitOnError)
+	jobs := flags.Int("jobs", 1, "")
+	flags.Usage = func() {
+		fmt.Fprintf(os.Stderr, "usage: %s [-jobs N] RESULTS.json\nRuns cells of weft's book, up to N at once. `weft book build --from RESULTS.json` takes the results back.\n", os.Args[0])
 		os.Exit(2)
 	}
-	if err := run(plan, os.Args[1]); err != nil {
+	if _ = flags.Parse(os.Args[1:]); flags.NArg() != 1 || *jobs < 1 { // an error has exited
+		flags.Usage()
+	}
+	if err := run(plan, flags.Arg(0), *jobs); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func run(encoded, path string) error {
+func run(encoded, path string, jobs int) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	var plan Plan
@@ -47,16 +55,32 @@ func run(encoded, path string) error {
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
 
-	results := Results{Weft: version.Number, Chapters: map[string][]Result{}}
-	var failed error
-	for _, chapter := range plan.Chapters {
-		if results.Chapters[chapter.Name], err = runChapter(ctx, chapter, plan.Timeout); err != nil {
+	scratch, err := os.MkdirTemp("", "weft-book")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	sessions := make([]*session, len(plan.Chapters))
+	for i, chapter := range plan.Chapters {
+		if sessions[i], err = newSession(chapter, filepath.Join(scratch, chapter.Name), plan.Timeout); err != nil {
 			return err
 		}
-		for i, r := range results.Chapters[chapter.Name] {
+	}
+	runAll(ctx, sessions, jobs)
+
+	results := Results{Weft: version.Number, Chapters: map[string][]Result{}}
+	var failed error
+	for _, s := range slices.DeleteFunc(sessions, (*session).unfinished) {
+		results.Chapters[s.Name] = s.results
+		for i, r := range s.results {
 			if r.Error != "" {
-				failed = errors.Join(failed, fmt.Errorf("%s: %s", chapter.Cells[i].Place, r.Error))
+				failed = errors.Join(failed, fmt.Errorf("%s: %s", s.Cells[i].Place, r.Error))
 			}
+		}
+	}
+	if len(results.Chapters) < len(plan.Chapters) {
+		if failed = errors.Join(failed, errors.New("interrupted")); len(results.Chapters) == 0 {
+			return failed
 		}
 	}
 	if err := errors.Join(json.NewEncoder(file).Encode(results), file.Chmod(0o644), file.Close()); err != nil {
@@ -65,25 +89,47 @@ func run(encoded, path string) error {
 	return errors.Join(os.Rename(file.Name(), path), failed)
 }
 
+// runAll runs chapters side by side until each comes to a cell that must be alone, then those cells in turn, and so on.
+func runAll(ctx context.Context, sessions []*session, jobs int) {
+	if jobs == 1 && len(sessions) > 1 { // in the book's order
+		for i := range sessions {
+			runAll(ctx, sessions[i:i+1], jobs)
+		}
+	}
+	for ctx.Err() == nil && slices.ContainsFunc(sessions, (*session).unfinished) {
+		var together errgroup.Group
+		together.SetLimit(jobs)
+		for _, s := range sessions {
+			together.Go(func() error { s.advance(ctx, false); return nil })
+		}
+		_ = together.Wait() // a cell's error is in its result
+		for _, s := range sessions {
+			s.advance(ctx, true)
+		}
+	}
+}
+
 // session is the state of one chapter's run.
 type session struct {
+	Chapter
+	results      []Result
 	scratch, dir string // dir is the notebook's folder
 	env          []string
 	timeout      time.Duration
 }
 
-func runChapter(ctx context.Context, chapter Chapter, timeout time.Duration) (results []Result, err error) {
-	scratch, err := os.MkdirTemp("", "weft-book")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	s := session{scratch: scratch, dir: filepath.Join(scratch, "notebooks"), timeout: timeout}
+func newSession(chapter Chapter, scratch string, timeout time.Duration) (*session, error) {
+	s := &session{Chapter: chapter, scratch: scratch, dir: filepath.Join(scratch, "notebooks"), timeout: timeout}
 	s.env = append(os.Environ(), protocol.GONB_DIR_ENV+"="+s.dir, protocol.GONB_TMP_DIR_ENV+"="+scratch, protocol.GONB_PIPE_ENV+"=")
-	if err := os.Mkdir(s.dir, 0o700); err != nil {
-		return nil, err
-	}
-	for _, cell := range chapter.Cells {
+	return s, os.MkdirAll(s.dir, 0o700)
+}
+
+func (s *session) unfinished() bool { return len(s.results) < len(s.Cells) }
+
+// advance runs the next cells, for as long as they are of the given kind.
+func (s *session) advance(ctx context.Context, alone bool) {
+	for ctx.Err() == nil && s.unfinished() && s.Cells[len(s.results)].Alone == alone {
+		cell := s.Cells[len(s.results)]
 		r, start := Result{Hash: cell.Hash}, time.Now()
 		for _, step := range cell.Steps {
 			if err := s.do(ctx, step, &r); err != nil {
@@ -91,13 +137,11 @@ func runChapter(ctx context.Context, chapter Chapter, timeout time.Duration) (re
 				break
 			}
 		}
-		if ctx.Err() != nil {
-			return nil, errors.New("interrupted")
+		if ctx.Err() == nil {
+			fmt.Printf("%-40s %6.2f s  %s\n", cell.Place, time.Since(start).Seconds(), ending(r))
+			s.results = append(s.results, r)
 		}
-		fmt.Printf("%-40s %6.2f s  %s\n", cell.Place, time.Since(start).Seconds(), ending(r))
-		results = append(results, r)
 	}
-	return results, nil
 }
 
 // ending gives a cell's badge, so that whoever runs the binary sees at once whether it found the card.
