@@ -47,7 +47,7 @@ func TestSoakTrainingInFlatMemory(t *testing.T) {
 				case tensor.Sim:
 					steps = need.Soak(1000, 10_000) // enough to fill its list of freed buffers early on
 				case tensor.CUDA:
-					steps = need.Soak(30_000, 100_000) // its cache fills over the first few thousand
+					steps = 100_000 // its cache takes a third of them to fill, and they take only seconds
 				}
 				step := learner(1, captured, sized(8, 784), sized(8, 256), sized(16, 256))
 				var heap, live, held, goroutines []int
