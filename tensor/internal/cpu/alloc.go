@@ -20,7 +20,7 @@ var totalMemory = sync.OnceValue(memory.TotalMemory)
 // ballast is memory that is never touched. The collector runs each time the heap doubles, so in a small program it would
 // run every few results and take half the time. With much more, memory leaves the cache before it is used again; but
 // more cores have more cache, and lose more by being stopped.
-var ballast = sync.OnceValue(func() []byte { return make([]byte, min(max(runtime.GOMAXPROCS(0), 2), 16)*4<<20) })
+var ballast = sync.OnceValue(func() []byte { return make([]byte, min(max(runtime.GOMAXPROCS(0), 8), 16)*4<<20) })
 
 // Alloc leaves room to the end of a line for a vector loop. It refuses a size that cannot fit, since Go would end the
 // process.
