@@ -1,6 +1,6 @@
 """Every test of jupyter_kernel_test, with samples in Go. protocol_test.go runs this."""
 
-import jupyter_kernel_test  # type: ignore[import-not-found, unused-ignore]
+import jupyter_kernel_test  # type: ignore[import-untyped]
 
 
 class Kernel(jupyter_kernel_test.KernelTests):  # type: ignore[misc, unused-ignore]
