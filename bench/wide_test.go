@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"errors"
 	"math"
 	"reflect"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/weft/weft/bench/internal/optable"
 	"github.com/weft/weft/internal/need"
+	"github.com/weft/weft/internal/ondevice"
 	"github.com/weft/weft/tensor"
 )
 
@@ -62,4 +64,35 @@ func TestTheSummaryIsAGeometricMean(t *testing.T) {
 	if want := []string{"2", "3.00", "1"}; !slices.Equal(rows[0][1:], want) {
 		t.Errorf("got %q, want %q", rows[0], want)
 	}
+}
+
+// A rehearsal takes other paths than the backend's own, and must not see a change where there is none.
+func TestEveryOpIsReplayedOrRefusedAtOnce(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		size := sizesOn(tensor.DefaultDevice())[0]
+		in, replayed := size.draw(), 0
+		for _, c := range (Wide{}).cases(size) {
+			if c.Layout != contiguous || c.Op.Has('h') {
+				continue
+			}
+			work, done := c.work(in), 0
+			step := tensor.Capture(func(...*tensor.Tensor) []*tensor.Tensor { return []*tensor.Tensor{work()} })
+			err := tensor.Catch(func() {
+				var got *tensor.Tensor
+				for ; done < 7; done++ {
+					tensor.Seed(1)
+					got = step.Run()[0]
+				}
+				if tensor.Seed(1); !slices.Equal(got.Bytes(), work().Bytes()) {
+					t.Errorf("%v: a replay gives other bits", c)
+				}
+			})
+			if replayed += min(step.Replays(), 1); err != nil && (done > 0 || !errors.Is(err, tensor.ErrNotReplayable)) {
+				t.Errorf("%v, after %d runs: %v", c, done, err)
+			}
+		}
+		if t.Log(replayed, "were replayed"); replayed < len(optable.All()) {
+			t.Errorf("only %d cases were replayed", replayed)
+		}
+	})
 }

@@ -12,7 +12,7 @@ import (
 // ErrNotReplayable is the cause of every refusal of a captured step.
 var ErrNotReplayable = errors.New("the step cannot be replayed")
 
-// Captured is a step of a loop that a GPU can repeat as one CUDA graph, without running its Go code.
+// Captured is a step of a loop that a GPU can repeat as one CUDA graph.
 type Captured struct {
 	step func(in ...*Tensor) []*Tensor
 
@@ -22,9 +22,8 @@ type Captured struct {
 	variants  []*variant // the most recently used first
 	strangers int        // how many runs in a row have fitted no variant
 	workspace cuda.Workspace
-	leftovers []leftover // of the last trace, until a replay
 
-	runs, replays, kernels int
+	replays, kernels int
 }
 
 // variant is the step for one set of shapes and watched values.
@@ -32,6 +31,11 @@ type variant struct {
 	*trace
 	strikes int     // how many traces in a row have differed from the one before
 	player  *player // set once two have agreed
+
+	// A run calls the step only once, so no trace can vouch for the first rehearsal. One on either side of it does.
+	fingerprint graph.Fingerprint // of that rehearsal
+	replays     int
+	vouched     bool
 }
 
 const (
@@ -40,23 +44,14 @@ const (
 	mostStrikes = 3
 )
 
-// rechecked reports whether a run, counted from 0, is traced again. A step that branches on its number mostly does so at
-// the multiples of some round number, counting from 0 or from 1, so those are the runs to look at.
-func rechecked(run int) bool {
-	round := func(n int) bool {
-		return n == 12 || n == 60 || n == 256 || n == 600 || n == 2520 || n%6000 == 0 || n%8192 == 0
-	}
-	return round(run) || round(run+1)
-}
-
 // Capture returns a step that is run as written at first, and replayed once two runs have launched the same kernels.
 // A replay gives the bits that running it would. It takes new arguments, draws new random numbers, reads the present value
 // of every tensor that the step uses, and does the step's Set, Backward and ZeroGrad. No earlier value is overwritten.
 // Other shapes get a recording of their own. On the CPU the step is always run as written.
 //
-// A replay runs none of the step's Go code, except what it gave to Varying. So a step that reads a tensor's elements, mixes
-// devices or launches a kernel of your own is refused, with ErrNotReplayable. So is one that is seen to change from run to
-// run; it is traced again from time to time, but a rare change can escape that. Declare changes with Varying and Watch.
+// Before a replay the step is rehearsed: its Go code runs on stand-ins, and launches nothing. If it asks for other work than
+// was recorded, because a Go number or a branch has changed, Run panics with ErrNotReplayable. Declare such changes with
+// Varying and Watch. A step that reads a tensor's elements, mixes devices or launches a kernel of your own is refused too.
 func Capture(step func(in ...*Tensor) []*Tensor) *Captured {
 	if step == nil {
 		fail("Capture", "the step is nil")
@@ -92,7 +87,7 @@ func (c *Captured) Run(in ...*Tensor) []*Tensor {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch c.runs++; {
+	switch {
 	case c.onHost && onHost:
 		return c.plainly(handles(arguments))
 	case c.onHost || c.known.handles == nil:
@@ -109,20 +104,42 @@ func (c *Captured) Run(in ...*Tensor) []*Tensor {
 	switch {
 	case v.recording.Kernels() > cuda.MostKernels:
 		return c.plainly(handles(arguments))
-	case v.player == nil || rechecked(c.runs-1):
+	case v.player == nil || v.replays == 1 && !v.vouched:
 		return c.confirm(v, arguments)
 	}
-	results, err := v.player.play(c, v.trace)
+	return c.replay(v, arguments)
+}
+
+// replay plays v, the first variant, unless a rehearsal shows that the step has changed.
+func (c *Captured) replay(v *variant, arguments []value) []*Tensor {
+	defer clear(v.given) // only now may their memory be used again
+	r := c.rehearse(v.trace, arguments)
+	if v.replays == 0 {
+		v.fingerprint = r.Fingerprint
+	}
+	difference := compareRehearsals(v.fingerprint, r.Fingerprint)
+	if len(r.numbers) != v.rehearsedNumbers() {
+		difference = cuda.ErrOtherKernels
+	}
+	if difference != nil {
+		c.variants = slices.Delete(c.variants, 0, 1)
+		fail("Run", "%w: %w. This run was not done%s", ErrNotReplayable, difference, v.doubt())
+	}
+	results, err := v.player.play(c, v.trace, r.numbers)
 	if err != nil {
 		c.variants = slices.Delete(c.variants, 0, 1)
 		check("Run", err)
 	}
-	for _, l := range c.leftovers {
-		l.expire()
-	}
-	c.leftovers = nil
-	c.replays, c.kernels = c.replays+1, v.recording.Kernels()
+	v.replays, c.replays, c.kernels = v.replays+1, c.replays+1, v.recording.Kernels()
 	return results
+}
+
+// doubt ends a refusal. The first replay is checked only by the runs that follow it.
+func (v *variant) doubt() string {
+	if v.replays == 1 {
+		return ", and the one replay so far may have missed the change"
+	}
+	return ""
 }
 
 // prefer puts a variant first. The one that was first lets go of its copies of the state, which are now of no use.
@@ -192,15 +209,12 @@ func (c *Captured) confirm(v *variant, arguments []value) []*Tensor {
 		if v.player == nil {
 			c.ready(v)
 		}
-		c.leftovers = c.known.leftovers(recorder)
+		v.vouched = v.replays > 0
 		return results
 	}
-	replayed := v.player != nil
-	switch *v = (variant{trace: t, strikes: v.strikes + 1}); {
-	case replayed:
-		fail("Run", "%w: %w. This run was done as written, but earlier replays may have missed the change", ErrNotReplayable, difference)
-	case v.strikes >= mostStrikes:
-		fail("Run", "%w: %w. Every run so far, this one too, was done as written", ErrNotReplayable, difference)
+	was := *v
+	if *v = (variant{trace: t, strikes: v.strikes + 1}); was.player != nil || was.replays > 0 || v.strikes >= mostStrikes {
+		fail("Run", "%w: %w. This run was done as written%s", ErrNotReplayable, difference, was.doubt())
 	}
 	return results
 }

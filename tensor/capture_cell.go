@@ -5,7 +5,6 @@ import (
 	"slices"
 	"weak"
 
-	"github.com/weft/weft/tensor/internal/cuda"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
@@ -81,38 +80,6 @@ func (a *acquaintance) meet(c cell) bool {
 		a.handles[key] = a.runs
 	}
 	return met && first < a.runs
-}
-
-// leftover is a handle to something that a traced run computed. If a Go variable still has it when the step is next
-// replayed, its owner expects a new value there, and none will come.
-type leftover struct {
-	handle weak.Pointer[Tensor]
-	node   weak.Pointer[graph.Node]
-}
-
-// leftovers returns the handles that the latest run was the first to use, and whose values it made.
-func (a *acquaintance) leftovers(r *cuda.Recorder) (found []leftover) {
-	for c, first := range a.handles {
-		if t := c.handle.Value(); t != nil && first == a.runs {
-			if v := (cell{handle: t}).load(nil); v.Node != nil && !v.Pending() {
-				if _, buffer, _ := lookOf(v); r.Made(buffer) {
-					found = append(found, leftover{c.handle, weak.Make(v.Node)})
-				}
-			}
-		}
-	}
-	return found
-}
-
-// expire makes any use of the handle an error.
-func (l leftover) expire() {
-	if t := l.handle.Value(); t != nil {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if t.value.Node == l.node.Value() {
-			t.value, t.expired = value{}, true
-		}
-	}
 }
 
 // look is all of a stored value, but for where it lies, that can decide which kernels are launched for it.

@@ -46,9 +46,8 @@ func TestAStepThatChangesIsRefused(t *testing.T) {
 		unreplayable(t, "assigning to a Go variable", 6, func(_ int, x *T) *T { state = state.Add(x).Eval(); return state })
 		unreplayable(t, "another Generator", 5, func(_ int, x *T) *T { return x.Add(tensor.Like(x).From(tensor.NewGenerator(1)).Rand(6)) })
 		unreplayable(t, "on both", 1, func(_ int, x *T) *T { tensor.On(tensor.CPU).Ones(1).Eval(); return x })
-		unreplayable(t, "earlier replays may have missed", 20, func(i int, x *T) *T { return x.Mul(i / 10) })
 		for _, every := range []int{2, 3, 5, 6, 8, 10, 50, 100} {
-			unreplayable(t, "other ops", 601, func(i int, x *T) *T {
+			unreplayable(t, "other ops", max(every+1, 7), func(i int, x *T) *T {
 				if i%every == 0 {
 					return x.Neg()
 				}
@@ -70,7 +69,7 @@ func TestWhatAStepLeavesInAGoVariableExpires(t *testing.T) {
 		var results []*T
 		for i := range 16 {
 			results = append(results, step.Run(tensor.Full(i))...)
-			replayed := i > 2 && i != 11 && i != 12
+			replayed := i == 3 || i > 4
 			if err := tensor.Catch(func() { near(t, "last", last, 0, float64(2*i)) }); (err != nil) != replayed {
 				t.Errorf("after run %d, reading it gave %v", i, err)
 			}

@@ -41,9 +41,8 @@ func (p *player) rest() {
 	clear(p.stored)
 }
 
-// play replays t on the inputs that fits has just found.
-func (p *player) play(c *Captured, t *trace) ([]*Tensor, error) {
-	defer clear(t.given) // only now may their memory be used again
+// play replays t on the inputs that fits has just found, and with the numbers that a rehearsal has just asked for.
+func (p *player) play(c *Captured, t *trace, rehearsed []varying) ([]*Tensor, error) {
 	for slot, in := range t.given {
 		p.starts[slot] = in.Buffer.Ptr + driver.Ptr(in.Start)
 	}
@@ -59,6 +58,9 @@ func (p *player) play(c *Captured, t *trace) ([]*Tensor, error) {
 		p.starts[slot] = p.spare[slot].Ptr
 	}
 	for i, n := range t.numbers {
+		if !n.trusted {
+			n, rehearsed = rehearsed[0], rehearsed[1:]
+		}
 		p.numbers[i] = n.bits()
 	}
 	if err := p.replay.Run(p.starts, p.numbers); err != nil {

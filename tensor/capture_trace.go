@@ -39,11 +39,12 @@ type output struct {
 // tracer is the graph.Observer of a step. With no recorder it only learns the step's cells, and refuses what it must.
 type tracer struct {
 	trace
+	refuser
 	known    *acquaintance
 	recorder *cuda.Recorder
 	before   map[cell]*graph.Node
 	paused   bool
-	refusal  error
+	trusting bool // inside Unrehearsed
 }
 
 // tracing returns the calling goroutine's tracer, or nil.
@@ -60,11 +61,16 @@ func (t *tracer) Recorder() *cuda.Recorder {
 	return t.recorder
 }
 
-// Refuse keeps the error too, since the step might swallow it, as package fmt does.
-func (t *tracer) Refuse(what string) error {
+// refuser keeps the first refusal of a step, since the step might swallow it, as package fmt does.
+type refuser struct{ refusal error }
+
+const twoDevices = "uses tensors on both %v and %v; move them before the step"
+
+// Refuse makes a graph.Observer.
+func (r *refuser) Refuse(what string) error {
 	err := fmt.Errorf("%w: it %s", ErrNotReplayable, what)
-	if t.refusal == nil {
-		t.refusal = err
+	if r.refusal == nil {
+		r.refusal = err
 	}
 	return err
 }
@@ -79,13 +85,7 @@ func (c *Captured) watched(arguments []value, recorder *cuda.Recorder) ([]*Tenso
 		t.on(v.Backend)
 		t.take(cell{}, v)
 	}
-	in := handles(arguments)
-	results := c.plainly(slices.Clone(in))
-	for i, x := range in {
-		if x.peek("Run").Node != arguments[i].Node {
-			_ = t.Refuse("calls Set on an argument, which is only a copy of the caller's handle; use the caller's own, or return the new value")
-		}
-	}
+	results := c.observed(arguments, &t.refuser)
 	if recorder != nil {
 		t.finish(results)
 	}
@@ -98,12 +98,24 @@ func (c *Captured) watched(arguments []value, recorder *cuda.Recorder) ([]*Tenso
 	return results, &done
 }
 
+// observed is plainly for a step that may be replayed.
+func (c *Captured) observed(arguments []value, r *refuser) []*Tensor {
+	in := handles(arguments)
+	results := c.plainly(slices.Clone(in))
+	for i, x := range in {
+		if x.peek("Run").Node != arguments[i].Node {
+			_ = r.Refuse("calls Set on an argument, which is only a copy of the caller's handle; use the caller's own, or return the new value")
+		}
+	}
+	return results
+}
+
 // on notes a device that the step uses.
 func (t *tracer) on(b graph.Backend) {
 	if t.backend == nil {
 		t.backend = b
 	} else if b != t.backend {
-		_ = t.Refuse(fmt.Sprintf("uses tensors on both %v and %v; move them before the step", deviceOf(t.backend), deviceOf(b)))
+		_ = t.Refuse(fmt.Sprintf(twoDevices, deviceOf(t.backend), deviceOf(b)))
 	}
 }
 
@@ -221,6 +233,16 @@ func (t *trace) fits(c *Captured, arguments []value) bool {
 		return false
 	}
 	return true
+}
+
+// rehearsedNumbers returns how many of the numbers a rehearsal must ask for.
+func (t *trace) rehearsedNumbers() (count int) {
+	for _, n := range t.numbers {
+		if !n.trusted {
+			count++
+		}
+	}
+	return count
 }
 
 // compare returns nil if two traces are of the same work, and otherwise the likeliest reason why not.

@@ -50,9 +50,9 @@ func (m Maker) choose(op string, usual graph.DType) (graph.Backend, graph.DType)
 		usual = m.dtype.checked(op)
 	}
 	if m.device != nil {
-		return m.device.backend(op), usual
+		return m.device.place(op), usual
 	}
-	return DefaultDevice().backend(op), usual
+	return DefaultDevice().place(op), usual
 }
 
 // New returns a tensor holding a copy of data: a Go number or bool, or a slice or array of them, nested to any depth.

@@ -38,6 +38,7 @@ func (op Op) Apply(inputs ...*Tensor) *Tensor {
 	if out.RequiresGrad() {
 		fail(op.Name, "Forward used a parameter that is not among the op's inputs, so its gradient would be lost; pass it to Apply")
 	}
+	noteOwnRule()
 	return record(op.Name, out.capture(op.Name).Node, values, keepOperands|keepResult, op.back).tensor()
 }
 

@@ -102,7 +102,19 @@ func (d Device) backend(op string) graph.Backend {
 	return b
 }
 
+// place returns the backend for a new value on d. During a rehearsal that is the stand-in for d's own.
+func (d Device) place(op string) graph.Backend {
+	b := d.backend(op)
+	if r := rehearsing(); r != nil && r.For == b {
+		return &r.Rehearsal
+	}
+	return b
+}
+
 func deviceOf(b graph.Backend) Device {
+	if r, ok := b.(*graph.Rehearsal); ok {
+		b = r.For
+	}
 	switch gpu, ok := b.(*cuda.Backend); {
 	case !ok:
 		return CPU
@@ -212,7 +224,7 @@ func (d Device) Memory() MemoryStats {
 }
 
 // To returns t on another device, or t's own value if it is there already. Gradients flow back across the move.
-func (t *Tensor) To(d Device) *Tensor { return t.capture("To").to(d.backend("To")).tensor() }
+func (t *Tensor) To(d Device) *Tensor { return t.capture("To").to(d.place("To")).tensor() }
 
 func (v value) to(b graph.Backend) value {
 	from := v.Backend

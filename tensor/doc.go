@@ -19,7 +19,8 @@
 // scan.go runs a loop as one kernel, root.go solves equations, and rolling.go slides a window. softmax.go, norm.go,
 // entropy.go and attention.go each pair a composed form with a backend's own kernel.
 //
-// capture.go replays a step as a CUDA graph; capture_cell.go, capture_trace.go and capture_replay.go follow from it.
+// capture.go replays a step as a CUDA graph; capture_cell.go, capture_trace.go, capture_rehearsal.go and
+// capture_replay.go follow from it.
 //
 // The ops that look along a whole axis are in sort.go, gather.go and statistics.go. They stand on the three primitives of
 // internal/graph/rows.go; einsum.go, solve.go and conv.go stand on MatMul.

@@ -27,6 +27,11 @@ func originOf(n *graph.Node) *origin {
 
 func newLeaf(n *graph.Node) *history { return autograd.Leaf[*Tensor](originOf(n)) }
 
+// constantHistory is that of a value that requires a gradient and depends on nothing.
+func constantHistory(n *graph.Node) *history {
+	return autograd.Record[*Tensor]("Constant", originOf(n), nil, autograd.Saved[*Tensor]{}, nil)
+}
+
 func engine() autograd.Engine[*Tensor] {
 	return autograd.Engine[*Tensor]{
 		Add:    func(a, b *Tensor) *Tensor { return a.Add(b) },
@@ -94,15 +99,16 @@ func (v value) isParameter() bool { return v.history != nil && v.history.IsLeaf(
 // RequireGrad makes t a parameter and returns it: what is computed from it is recorded, and Backward gives it a
 // gradient. If t had a history of its own, gradients now stop at t.
 func (t *Tensor) RequireGrad() *Tensor {
-	t.lock("RequireGrad")
-	defer t.mu.Unlock()
-	if !t.value.DType.IsFloat() {
-		fail("RequireGrad", "the tensor is %v, and only floats have gradients; convert it with As", t.value.DType)
+	own := t.lock("RequireGrad")
+	defer own.mu.Unlock()
+	v := &own.value
+	if !v.DType.IsFloat() {
+		fail("RequireGrad", "the tensor is %v, and only floats have gradients; convert it with As", v.DType)
 	}
-	if !t.value.isParameter() {
+	if !v.isParameter() {
 		// A parameter is used many times, so it is stored rather than computed again in each kernel.
-		check("RequireGrad", graph.Eval(t.value.Node))
-		t.value.history, t.value.mode = newLeaf(t.value.Node), t.value.mode&^inference
+		check("RequireGrad", graph.Eval(v.Node))
+		v.history, v.mode = newLeaf(v.Node), v.mode&^inference
 	}
 	return t
 }
@@ -133,7 +139,7 @@ func (t *Tensor) accumulator(op string) *origin {
 
 func (o *origin) lock() {
 	o.mu.Lock()
-	if graph.Observed() != nil {
+	if tracing() != nil {
 		cell{gradient: o}.notice(&o.mu, value{Node: o.grad})
 	}
 }
@@ -198,6 +204,9 @@ func (t *Tensor) Backward() { t.BackwardFrom(t.one("Backward")) }
 // BackwardFrom is Backward for a tensor of any shape, given its own gradient.
 func (t *Tensor) BackwardFrom(grad *Tensor) {
 	v, seed := t.root("Backward", grad)
+	if r := rehearsing(); r != nil && r.outline(v, seed) {
+		return
+	}
 	leaves, grads, err := engine().Backward(v.history, value{Node: seed.Node}.tensor())
 	checkWalk("Backward", err)
 	// t's own reductions are done too, or a list of losses would keep every step's activations alive.
@@ -242,7 +251,7 @@ func VJP(y, weights *Tensor, inputs ...*Tensor) []*Tensor {
 		}
 		if g.mode |= v.mode; g.history == nil {
 			// A constant gradient still has a derivative, zero, and asking for it is no mistake.
-			g.history = autograd.Record[*Tensor]("Constant", originOf(g.Node), nil, autograd.Saved[*Tensor]{}, nil)
+			g.history = constantHistory(g.Node)
 		}
 		grads[i] = g.tensor()
 	}

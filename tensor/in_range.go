@@ -3,6 +3,7 @@ package tensor
 import (
 	"unsafe"
 
+	"github.com/weft/weft/gpu/driver"
 	"github.com/weft/weft/tensor/internal/cpu"
 	"github.com/weft/weft/tensor/internal/cuda"
 	"github.com/weft/weft/tensor/internal/graph"
@@ -54,13 +55,16 @@ func (v value) within(op string, guard *graph.Op, size int, refuse func(i int)) 
 			return Where(index.Lt(0), index.Add(size), index)
 		}
 	}
-	gpu, ok := v.Backend.(*cuda.Backend)
-	if !ok {
+	if deviceOf(v.Backend) == CPU {
 		return index
 	}
-	record, err := gpu.RangeRecord(op)
-	check(op, err)
-	number := func(n uint64) *graph.Node { return graph.Constant(gpu, graph.Int64, nil, n) }
+	var record driver.Ptr
+	if gpu, ok := v.Backend.(*cuda.Backend); ok { // and not a rehearsal
+		var err error
+		record, err = gpu.RangeRecord(op)
+		check(op, err)
+	}
+	number := func(n uint64) *graph.Node { return graph.Constant(v.Backend, graph.Int64, nil, n) }
 	checked := graph.Apply(guard, graph.Int64, v.Shape, index.capture(op).Node, number(uint64(size)), number(uint64(record)))
 	return value{Node: checked, mode: v.mode}.tensor()
 }

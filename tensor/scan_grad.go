@@ -59,6 +59,7 @@ func (r *recurrence) sources() []*source {
 
 // run returns the last state, with its history.
 func (r *recurrence) run() []value {
+	noteOwnRule() // the step's history is no part of the result's
 	last, sources := r.evaluate(), r.sources()
 	inputs := make([]value, len(sources))
 	for i, s := range sources {

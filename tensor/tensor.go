@@ -14,9 +14,8 @@ type Tensor struct {
 	mu    sync.Mutex
 	value value
 	// sole is true while nothing but this handle has the value, or can see its storage. A kernel may then write there.
-	sole    bool
-	blank   bool // the value came from Empty and has not been written
-	expired bool // see leftover
+	sole  bool
+	blank bool // the value came from Empty and has not been written
 	// keeper is the captured step that stored the value, until anything else looks at it.
 	keeper *Captured
 }
@@ -35,31 +34,43 @@ func (v value) tensor() *Tensor { return &Tensor{value: v} }
 // fresh returns a handle to a value that nothing else has.
 func fresh(n *graph.Node) *Tensor { return &Tensor{value: value{Node: n}, sole: true} }
 
-// lock locks a handle that must refer to something.
-func (t *Tensor) lock(op string) {
+// lock locks and returns a handle that must refer to something: t, or during a rehearsal its stand-in.
+func (t *Tensor) lock(op string) *Tensor {
 	if t == nil {
 		fail(op, "the tensor is nil (Grad returns nil until Backward has reached that tensor)")
 	}
 	t.mu.Lock()
 	if t.value.Node == nil {
-		expired := t.expired
-		if t.mu.Unlock(); expired {
-			fail(op, "the tensor is out of date: a captured step put it in a Go variable, which replays do not do; "+
-				"return it from the step, or Set a tensor that was made outside")
-		}
+		t.mu.Unlock()
 		fail(op, "a zero Tensor has no value; make tensors with New, Zeros and the like")
+	}
+	observer := graph.Observed()
+	r, _ := observer.(*rehearsal)
+	switch own, pretend := t.value.Backend.(*graph.Rehearsal); {
+	case pretend && (r == nil || own != &r.Rehearsal):
+		t.mu.Unlock()
+		fail(op, "the tensor has no value: a captured step put it in a Go variable during a run that was replayed; "+
+			"return it from the step, or Set a tensor that was made outside")
+	case pretend:
+		return t
+	case r != nil:
+		defer t.mu.Unlock()
+		s := r.standIn(t)
+		s.mu.Lock()
+		return s
 	}
 	if t.keeper != nil {
 		t.keeper = nil
 	}
-	if graph.Observed() != nil {
+	if observer != nil {
 		cell{handle: t}.notice(&t.mu, t.value)
 	}
+	return t
 }
 
 // peek returns the value for a look that keeps nothing of it.
 func (t *Tensor) peek(op string) value {
-	t.lock(op)
+	t = t.lock(op)
 	v := t.value
 	t.mu.Unlock()
 	return v
@@ -67,7 +78,7 @@ func (t *Tensor) peek(op string) value {
 
 // capture returns the value for something that may outlive the call.
 func (t *Tensor) capture(op string) value {
-	t.lock(op)
+	t = t.lock(op)
 	v := t.value
 	t.sole = false
 	t.mu.Unlock()
@@ -102,7 +113,7 @@ func (t *Tensor) Device() Device { return deviceOf(t.peek("Device").Backend) }
 func (t *Tensor) Set(v *Tensor) {
 	next := v.capture("Set")
 	check("Set", graph.Eval(next.Node))
-	t.lock("Set")
+	t = t.lock("Set")
 	defer t.mu.Unlock()
 	if old := t.value; old.isParameter() {
 		if !slices.Equal(old.Shape, next.Shape) || old.DType != next.DType || old.Backend != next.Backend {

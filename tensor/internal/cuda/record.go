@@ -102,12 +102,6 @@ func (r *Recorder) slotOf(b *graph.Buffer, o origin) *slot {
 // Uses notes a buffer that the step has come upon. Unless it made or was given it, it must be the same in every run.
 func (r *Recorder) Uses(b *graph.Buffer) { r.slotOf(b, fixed) }
 
-// Made reports whether the step allocated a buffer for its kernels to fill.
-func (r *Recorder) Made(b *graph.Buffer) bool {
-	s := r.slots[weak.Make(b)]
-	return s != nil && s.origin == made
-}
-
 // Given notes a buffer in whose place a replay will be given another, with a value that starts at byte start. It returns
 // the buffer's number among the given ones, and how far this value lies from the first that was seen in it.
 func (r *Recorder) Given(b *graph.Buffer, start int) (index, apart int) {

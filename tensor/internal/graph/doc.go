@@ -11,5 +11,6 @@
 // all of that.
 //
 // backend.go, matmul.go, rows.go and substitute.go say what every backend must do. softmax.go, norm.go, attention.go and
-// the like each offer it a kernel of its own, and plain.go readies the operands. observe.go watches a captured step.
+// the like each offer it a kernel of its own, and plain.go readies the operands. observe.go watches a captured step,
+// and rehearsal.go, with fingerprint.go, is the backend on which one is rehearsed.
 package graph

@@ -3,26 +3,36 @@ package graph
 // Kernels returns the kernels that evaluating n would run, in order. It runs nothing and leaves n as it is.
 func Kernels(n *Node) []*Kernel {
 	r := &recorder{}
-	copies := map[*Node]*Node{}
-	var clone func(n *Node) *Node
-	clone = func(n *Node) *Node {
-		if c := copies[n]; c != nil {
-			return c
+	_ = Eval(Twin(n, r, func(l Layout, _ DType) Layout { return l })) // a recorder never fails
+	return r.kernels
+}
+
+// Twin returns n's expression on a backend that reads no memory, with each stored value where move puts it.
+func Twin(n *Node, b Backend, move func(Layout, DType) Layout) *Node {
+	if f := n.form.Load(); f.kind == stored {
+		return Stored(b, n.DType, n.Shape, move(f.layout, n.DType))
+	}
+	twins := map[*Node]*Node{}
+	var twin func(n *Node) *Node
+	twin = func(n *Node) *Node {
+		if t := twins[n]; t != nil {
+			return t
 		}
 		f := *n.form.Load()
 		inputs := f.inputs
-		f.inputs = nil
-		for _, in := range inputs {
-			f.inputs = append(f.inputs, clone(in))
+		if f.inputs = nil; f.layout.Buffer != nil {
+			f.layout = move(f.layout, n.DType)
 		}
-		c := &Node{Backend: r, DType: n.DType, Shape: n.Shape}
-		c.form.Store(&f)
-		c.fused.Store(n.fused.Load())
-		copies[n] = c
-		return c
+		for _, in := range inputs {
+			f.inputs = append(f.inputs, twin(in))
+		}
+		t := &Node{Backend: b, DType: n.DType, Shape: n.Shape}
+		t.form.Store(&f)
+		t.fused.Store(n.fused.Load())
+		twins[n] = t
+		return t
 	}
-	_ = Eval(clone(n)) // a recorder never fails
-	return r.kernels
+	return twin(n)
 }
 
 // recorder is a backend that only notes the kernels that it is given.

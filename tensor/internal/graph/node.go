@@ -116,7 +116,9 @@ var Allocated atomic.Int64
 
 func reserve(b Backend, d DType, shape []int) (*Buffer, error) {
 	bytes := Count(shape) * d.Size()
-	Allocated.Add(int64(bytes))
+	if _, pretends := b.(*Rehearsal); !pretends {
+		Allocated.Add(int64(bytes))
+	}
 	return b.Alloc(bytes)
 }
 
