@@ -29,8 +29,8 @@ type place struct {
 
 // understudy is a cell's stand-in, and the value with which that began.
 type understudy struct {
-	real, standIn cell
-	first         value
+	outside, standIn cell
+	first            value
 }
 
 // rehearsing returns the calling goroutine's rehearsal, or nil.
@@ -64,7 +64,7 @@ func (c *Captured) rehearse(t *trace, arguments []value) *rehearsal {
 	}
 	for _, u := range r.cells {
 		if v := u.standIn.load(nil); v != u.first {
-			r.NoteIdentity(u.real)
+			r.NoteIdentity(u.outside)
 			r.Note(v.Node, v.mode, v.history != nil)
 		}
 	}
@@ -93,11 +93,11 @@ func (r *rehearsal) valueFor(v value) value {
 		return s
 	case v.isParameter():
 		s.history = newLeaf(s.Node)
-		real, own := cell{gradient: v.history.Tag.(*origin)}, s.history.Tag.(*origin)
-		if grad := real.load(nil).Node; grad != nil {
+		outside, own := cell{gradient: v.history.Tag.(*origin)}, s.history.Tag.(*origin)
+		if grad := outside.load(nil).Node; grad != nil {
 			own.grad = r.nodeFor(grad)
 		}
-		r.cells = append(r.cells, understudy{real, cell{gradient: own}, value{Node: own.grad}})
+		r.cells = append(r.cells, understudy{outside, cell{gradient: own}, value{Node: own.grad}})
 	default: // gradients stop here: the rules of a history from outside work on real values
 		s.history = constantHistory(s.Node)
 		r.NoteIdentity(v.history)

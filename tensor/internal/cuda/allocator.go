@@ -37,8 +37,9 @@ type allocator struct {
 	released        map[int]int // how many of each size
 	patience        int
 
-	collectAt, collectFor int // the lent bytes, and the number of loans, that call for the next collection
-	sweepFor              int // the number of loans that calls for the next sweep
+	collectAt int // the lent bytes that call for the next collection
+	survivors int // the number of loans that the last one left
+	sweepFor  int // the number of loans that calls for the next sweep
 	// growFor is how much longer the driver's Alloc may take before a collection is the cheaper way to memory. Each
 	// collection then finds a larger cache to fill, so they grow rarer.
 	growFor time.Duration
@@ -62,8 +63,12 @@ type loan struct {
 }
 
 // manyLoans is how many more loans, of any size, call for a collection. Small ones rarely get so far: Go's own
-// collections find them first.
-const manyLoans = 1 << 15
+// collections find them first. Once the garbage is worth returning, someLoans do. By then most of a collection's time
+// goes on its loans, so to put it off would cost memory and save little.
+const (
+	manyLoans = 1 << 15
+	someLoans = 1 << 12
+)
 
 // fillTime is under half of what cards from a T4 to an H100 take to write all their memory once, which leaves the host
 // time to queue the work as well.
@@ -77,7 +82,7 @@ func newAllocator(device driver.Device) *allocator {
 	if p.Simulated {
 		a.slack = min(a.slack, 64<<20) // its memory is the host's, several times over
 	}
-	a.collectAt, a.collectFor, a.growFor = a.slack, manyLoans, fillTime
+	a.collectAt, a.growFor = a.slack, fillTime
 	return a
 }
 

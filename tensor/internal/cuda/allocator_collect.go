@@ -26,7 +26,11 @@ func (a *allocator) allowance() int { return a.stats.Live + max(a.slack, a.stats
 
 // due reports whether to collect before asking the driver for a block.
 func (a *allocator) due(size int) bool {
-	return a.stats.Live+size > a.collectAt || len(a.lent) > a.collectFor ||
+	loans := manyLoans
+	if a.stats.Live > a.needed+worthReturning {
+		loans = someLoans
+	}
+	return a.stats.Live+size > a.collectAt || len(a.lent) > a.survivors+max(loans, a.survivors/2) ||
 		!a.exact && (a.growFor < 0 || !a.cheapAt.IsZero() && time.Now().After(a.cheapAt))
 }
 
@@ -39,7 +43,7 @@ func (a *allocator) collect() error {
 		a.slack = min(max(int(float64(a.total)*time.Since(start).Seconds()/fillTime.Seconds()), a.total/32), a.total/8)
 	}
 	err := a.sweep()
-	a.collectAt, a.collectFor = a.allowance(), len(a.lent)+max(manyLoans, len(a.lent)/2)
+	a.collectAt, a.survivors = a.allowance(), len(a.lent)
 	took := time.Since(start)
 	a.growFor, a.cheapAt, a.needed = 2*took, start.Add(32*took), max(a.needed, a.stats.Live)
 	return err

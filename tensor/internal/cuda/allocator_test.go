@@ -149,6 +149,18 @@ func TestSmallGarbageIsCollectedBeforeItFillsTheSlack(t *testing.T) {
 	}
 }
 
+// A small network's step makes a few megabytes of garbage, in many loans.
+func TestABusyLoopOfSmallResultsHoldsLittleOfTheCard(t *testing.T) {
+	card := newLedger(80 * gibibyte)
+	a := newAllocator(card)
+	for i := range 400_000 {
+		alloc(t, a, []int{512 << 10, 1 << 10}[i%2])
+	}
+	if card.peak > 5*gibibyte/4 || a.stats.Misses > a.stats.Hits/50 {
+		t.Errorf("a peak of %d MiB: %+v", card.peak>>20, a.stats)
+	}
+}
+
 func TestSmallBlocksSharePagesAndNeverOverlap(t *testing.T) {
 	card := newLedger(gibibyte)
 	a := newAllocator(card)
