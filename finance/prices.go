@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/internal/parallel"
 	"github.com/weft/weft/internal/sheet"
 	"github.com/weft/weft/internal/words"
 	"github.com/weft/weft/tensor"
@@ -85,7 +86,11 @@ func LoadPrices(path string, options ...FileOption) (*Prices, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := ReadPrices(f, options...)
+	var size int64
+	if info, err := f.Stat(); err == nil {
+		size = min(info.Size(), maxFileBytes+1)
+	}
+	p, err := readPrices(f, size, options)
 	if err = errors.Join(err, f.Close()); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -97,6 +102,10 @@ const maxFileBytes = 1 << 30
 
 // ReadPrices is LoadPrices for a reader.
 func ReadPrices(r io.Reader, options ...FileOption) (*Prices, error) {
+	return readPrices(r, 0, options)
+}
+
+func readPrices(r io.Reader, size int64, options []FileOption) (*Prices, error) {
 	var o fileOptions
 	for _, set := range options {
 		set(&o)
@@ -105,7 +114,7 @@ func ReadPrices(r io.Reader, options ...FileOption) (*Prices, error) {
 		return nil, fmt.Errorf("%q cannot be the decimal mark: choose '.' or ','", o.decimal)
 	}
 	limited := &io.LimitedReader{R: r, N: maxFileBytes + 1}
-	saved, err := sheet.Read(limited, 0)
+	saved, err := sheet.Read(limited, size, 0)
 	if limited.N == 0 {
 		err = errors.New("it is over 1 GiB, which is the limit")
 	}
@@ -141,8 +150,16 @@ type entry struct {
 	price float64
 }
 
-func (p *Prices) drop(e entry, format string, args ...any) {
-	p.Dropped = append(p.Dropped, DroppedRow{e.line, e.date.value, fmt.Sprintf(format, args...)})
+func (e entry) dropped(format string, args ...any) DroppedRow {
+	return DroppedRow{e.line, e.date.value, fmt.Sprintf(format, args...)}
+}
+
+// sifted is what one core made of a run of rows.
+type sifted struct {
+	kept    []entry
+	dropped []DroppedRow
+	tickers map[string]bool
+	err     error
 }
 
 // priced reads each entry's price, and drops those that have none.
@@ -151,24 +168,36 @@ func (t *table) priced(entries []entry, p *Prices) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	kept := entries[:0]
-	for _, e := range entries {
+	kept := entries[:0] // it never reaches the runs that are still being read
+	for s := range parallel.Map(slices.Chunk(entries, 4096), func(run []entry) sifted { return t.pricesOf(run, mark) }) {
+		if s.err != nil {
+			return nil, s.err
+		}
+		kept, p.Dropped = append(kept, s.kept...), append(p.Dropped, s.dropped...)
+	}
+	return kept, nil
+}
+
+func (t *table) pricesOf(run []entry, mark rune) sifted {
+	s := sifted{kept: run[:0]}
+	for _, e := range run {
 		text, isNumber := sheet.Plain(e.cell, mark)
+		var err error
 		e.price, err = strconv.ParseFloat(text, 64)
 		switch {
 		case math.IsNaN(e.price), !isNumber && !strings.ContainsAny(e.cell, "123456789"), isEvent(e.cell):
-			p.drop(e, "no price (%.40q)", e.cell)
+			s.dropped = append(s.dropped, e.dropped("no price (%.40q)", e.cell))
 		case !isNumber && sheet.IsNumber(e.cell):
-			return nil, fmt.Errorf("line %d, column %q: %.40q is not a number where the decimal mark is %q", e.line, t.heading, e.cell, mark)
+			return sifted{err: fmt.Errorf("line %d, column %q: %.40q is not a number where the decimal mark is %q", e.line, t.heading, e.cell, mark)}
 		case err != nil, math.IsInf(e.price, 0), strings.HasSuffix(e.cell, "%"), !strings.ContainsAny(e.cell, "0123456789"):
-			return nil, fmt.Errorf("line %d, column %q: %.40q is not a price", e.line, t.heading, e.cell)
+			return sifted{err: fmt.Errorf("line %d, column %q: %.40q is not a price", e.line, t.heading, e.cell)}
 		case e.price == 0:
-			p.drop(e, "a price of 0, which stands for a missing one")
+			s.dropped = append(s.dropped, e.dropped("a price of 0, which stands for a missing one"))
 		default:
-			kept = append(kept, e)
+			s.kept = append(s.kept, e)
 		}
 	}
-	return kept, nil
+	return s
 }
 
 // isEvent recognises the rows for dividends and splits in a table that was copied from Yahoo's page.
@@ -200,14 +229,15 @@ func (t *table) decimalMark(entries []entry) (rune, error) {
 // keep sorts the entries by date, and stores each date's price once.
 func (p *Prices) keep(entries []entry) error {
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(a.date.value.Compare(b.date.value), a.line-b.line) })
-	var closes []float64
+	closes := make([]float64, 0, len(entries))
+	p.Dates = make([]time.Time, 0, len(entries))
 	var last entry
 	for i, e := range entries {
 		switch {
 		case i == 0 || !e.date.value.Equal(last.date.value):
 			p.Dates, closes, last = append(p.Dates, e.date.value), append(closes, e.price), e
 		case e.price == last.price:
-			p.drop(e, "repeats line %d", last.line)
+			p.Dropped = append(p.Dropped, e.dropped("repeats line %d", last.line))
 		default:
 			return fmt.Errorf("lines %d and %d are both for %s, with prices %v and %v; delete the wrong one", last.line, e.line, formatDate(e.date.value), last.price, e.price)
 		}

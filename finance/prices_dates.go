@@ -44,9 +44,10 @@ var patterns = sync.OnceValue(func() (p struct{ clock, ordinal *regexp.Regexp })
 // parseDate reads a date, which may have a time of day after it or in a cell of its own.
 func parseDate(text, clock string) (d writtenDate, ok bool) {
 	d.text, text = text, strings.TrimPrefix(text, "'")
-	if strings.Contains(text, ":") {
-		if at := patterns().clock.FindStringSubmatchIndex(text); at != nil {
-			text, clock = text[:at[0]], text[at[2]:]
+	if before, _, found := strings.Cut(text, ":"); found {
+		from := len(strings.TrimRight(before, "0123456789Tt, ")) // the search is slow, and no clock starts sooner
+		if at := patterns().clock.FindStringSubmatchIndex(text[from:]); at != nil {
+			text, clock = text[:from+at[0]], text[from+at[2]:]
 		}
 	}
 	if d.value, ok = firstLayout(text, time.DateOnly); !ok {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/weft/weft/internal/parallel"
 	"github.com/weft/weft/internal/sheet"
 )
 
@@ -150,15 +151,6 @@ func (t *table) findStackedHeader(rows []sheet.Row) bool {
 
 func (t *table) isDated(r sheet.Row) bool { return isWrittenDate(cellOf(r, t.date)) }
 
-// rows yields those below the header.
-func (t *table) rows(yield func(sheet.Row) bool) {
-	for r := range sheet.Rows(t.text, t.separator) {
-		if r.Line > t.after && !yield(r) {
-			return
-		}
-	}
-}
-
 // choosePrice takes the best column that holds any price at all.
 func (t *table) choosePrice() error {
 	var open []int
@@ -223,8 +215,8 @@ func (t *table) whichTicker(tickers map[string]bool) error {
 }
 
 func (t *table) hasPrices(column int) bool {
-	for r := range t.rows {
-		if strings.ContainsAny(cellOf(r, column), "123456789") {
+	for r := range sheet.Rows(t.text, t.separator) {
+		if r.Line > t.after && strings.ContainsAny(cellOf(r, column), "123456789") {
 			return true
 		}
 	}
@@ -232,35 +224,54 @@ func (t *table) hasPrices(column int) bool {
 }
 
 // entries reads the rows as far as their dates, and drops those that are notes.
-func (t *table) entries(p *Prices) (entries []entry, err error) {
+func (t *table) entries(p *Prices) ([]entry, error) {
+	var runs [][]entry
 	tickers, lastLine := map[string]bool{}, strings.Count(t.text, "\n")+1
-	for r := range t.rows {
+	for s := range parallel.Map(sheet.Parts(t.text, t.separator, t.after), func(part sheet.Part) sifted { return t.entriesOf(part, lastLine) }) {
+		if s.err != nil {
+			return nil, s.err
+		}
+		runs, p.Dropped = append(runs, s.kept), append(p.Dropped, s.dropped...)
+		maps.Copy(tickers, s.tickers)
+	}
+	entries := slices.Concat(runs...)
+	if len(tickers) > 1 && t.ticker == "" || len(tickers) > 0 && len(entries) == 0 {
+		return nil, t.whichTicker(tickers)
+	}
+	return entries, nil
+}
+
+func (t *table) entriesOf(part sheet.Part, lastLine int) sifted {
+	s := sifted{tickers: map[string]bool{}}
+	if t.ticker == "" || t.symbol < 0 { // else most rows may be another's
+		s.kept = make([]entry, 0, part.Room(len("45729,1\n")))
+	}
+	for r := range part.Rows {
 		cell := func(column int) string { return cellOf(r, column) }
 		if r.Err != nil {
-			return nil, r.Err
+			return sifted{err: r.Err}
 		}
 		e, dated := entry{line: r.Line, cell: cell(t.price)}, false
 		e.date, dated = parseDate(cell(t.date), cell(t.time))
-		if dated {
-			if tickers[cell(t.symbol)] = true; t.symbol >= 0 && t.ticker != "" && !strings.EqualFold(cell(t.symbol), t.ticker) {
+		if dated && t.symbol >= 0 {
+			if s.tickers[cell(t.symbol)] = true; t.ticker != "" && !strings.EqualFold(cell(t.symbol), t.ticker) {
 				continue
 			}
 		}
 		switch {
 		case !dated && strings.ContainsAny(cell(t.date), "0123456789") && sheet.IsNumber(e.cell):
-			return nil, fmt.Errorf("line %d: %.60q is not a date; write it as 2025-03-17", r.Line, strings.TrimSpace(cell(t.date)+" "+cell(t.time)))
+			return sifted{err: fmt.Errorf("line %d: %.60q is not a date; write it as 2025-03-17", r.Line, strings.TrimSpace(cell(t.date)+" "+cell(t.time)))}
 		case !dated:
-			p.drop(e, "no date (%.60q)", strings.Join(r.Cells[:r.Width()], string(t.separator)))
+			s.dropped = append(s.dropped, e.dropped("no date (%.60q)", strings.Join(r.Cells[:r.Width()], string(t.separator))))
 			continue
 		case r.Width() > len(t.headings):
-			return nil, fmt.Errorf("line %d has %d cells and the header %d, so a number may have been cut at its comma; save the file with quotes or semicolons", r.Line, r.Width(), t.width)
+			return sifted{err: fmt.Errorf("line %d has %d cells and the header %d, so a number may have been cut at its comma; "+
+				"save the file with quotes or semicolons", r.Line, r.Width(), t.width)}
 		case r.Line == lastLine && len(r.Cells) < t.width && len(r.Cells) == t.price+1:
 			e.cell = "cut off" // a download that stopped may have stopped inside the price
 		}
-		entries = append(entries, e)
+		s.kept = append(s.kept, e)
 	}
-	if delete(tickers, ""); len(tickers) > 1 && t.ticker == "" || len(tickers) > 0 && len(entries) == 0 {
-		return nil, t.whichTicker(tickers)
-	}
-	return entries, nil
+	delete(s.tickers, "")
+	return s
 }

@@ -1,11 +1,13 @@
 package finance_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weft/weft/finance"
 )
@@ -116,6 +118,48 @@ func TestPriceFilesThatAreRefused(t *testing.T) {
 		}
 		if p, err := finance.LoadPrices(path); p != nil || err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), path) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+// minutes is a file of n prices, which count from 1, with some of its rows changed. Row i is on line i+2.
+func minutes(n int, changed map[int]string) string {
+	var b strings.Builder
+	b.WriteString("Date,Close,Ticker\n")
+	for i := range n {
+		fmt.Fprintf(&b, "%s,%s\n", time.Unix(int64(i)*60, 0).UTC().Format(time.DateTime), cmp.Or(changed[i], fmt.Sprint(i+1, ",A")))
+	}
+	return b.String()
+}
+
+// A long file is read in parts, which must not show.
+func TestLongPriceFile(t *testing.T) {
+	const n = 20000
+	p, err := read(minutes(n, map[int]string{0: "null,A", 1: "7,B", n - 1: "0,A"})+"The end\n", finance.Ticker("A"))
+	if err != nil || len(p.Dates) != n-3 || len(p.Dropped) != 3 || p.Dropped[1].Line != n+1 || p.Dropped[2].Line != n+2 {
+		t.Fatalf("got %v, %v", p, err)
+	}
+	for i, price := range p.Close.Float64s() {
+		if price != float64(i+3) || p.Dates[i].Unix() != int64(i+2)*60 {
+			t.Fatalf("price %d is %v, on %v", i, price, p.Dates[i])
+		}
+	}
+	for want, changed := range map[string]map[int]string{
+		`line 9002, column "Close": "5O" is not a price`: {9000: "5O,A", 19000: "6O,A"},
+		"line 9002 has 4 cells":                          {9000: "1,250,A", 19000: "1,250,A"},
+		`prices for ["A" "B"]`:                           {0: "1,B"},
+	} {
+		if _, err := read(minutes(n, changed), nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func BenchmarkReadPrices(b *testing.B) {
+	text := minutes(100000, nil)
+	for b.Loop() {
+		if _, err := read(text, nil); err != nil {
+			b.Fatal(err)
 		}
 	}
 }

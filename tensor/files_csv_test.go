@@ -1,10 +1,12 @@
 package tensor_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -114,6 +116,49 @@ func TestCSVOptions(t *testing.T) {
 	for text, d := range map[string]tensor.DType{"1.5": tensor.Int64, "128": tensor.Int8, "-1": tensor.Uint8, "2": tensor.Bool} {
 		_, err := tensor.Of(d).Load(written(t, "x.csv", []byte(text)))
 		errorSays(t, err, d.String()+" cannot hold "+text)
+	}
+}
+
+// A long file is read in parts, which must not show.
+func TestLongCSV(t *testing.T) {
+	const rows = 30000
+	long := func(changed map[int]string) string {
+		var b strings.Builder
+		b.WriteString("The 5\" disks\nname;x;note\n")
+		for i := range rows { // three lines each, from line 3
+			fmt.Fprintf(&b, "%s;\"two \"\"\nlines\"\n\n", cmp.Or(changed[i], fmt.Sprint("a;", i)))
+		}
+		return written(t, "x.csv", []byte(b.String()+strings.Repeat(";;\n", 100000)))
+	}
+	want := make([]float64, rows)
+	for i := range want {
+		want[i] = float64(i)
+	}
+	sameBits(t, "whole numbers", load(t, long(nil), tensor.Columns("x")), tensor.New(want, rows, 1))
+	want[1], want[rows-1] = 1234, 0.5
+	sameBits(t, "a late decimal mark", load(t, long(map[int]string{1: "a;1.234", rows - 1: "a;0,5"}), tensor.Columns("x")), tensor.New(want, rows, 1))
+	for message, changed := range map[string]map[int]string{
+		`line 30003, column "x": "b" is not`:     {10000: "a;b", 20000: "a;c"},
+		`line 60003 has 4 cells`:                 {10000: "a;b", 20000: "a;1;2"},
+		`line 30003: bare "`:                     {10000: "a\";1", 20000: "a;1;2"},
+		`line 30003, column "x": "1.234" may be`: {10000: "a;1.234", 20000: "a;2.345"},
+		`as in "0,5" on line 30003`:              {10000: "a;0,5", 20000: "a;0.5"},
+		`line 90000, the last, starts with "Sum`: {rows - 1: "Sum;1"},
+	} {
+		_, err := tensor.Load(long(changed), tensor.Columns("x"))
+		errorSays(t, err, message)
+	}
+}
+
+func TestSavingCSVReusesItsText(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // each core has text of its own
+	x, path := tensor.On(tensor.CPU).Randn(1<<20).Eval(), filepath.Join(t.TempDir(), "x.csv")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	succeed(t, x.Save(path))
+	runtime.ReadMemStats(&after)
+	if took, size := int(after.TotalAlloc-before.TotalAlloc), len(contentOf(t, path)); took > size {
+		t.Errorf("writing %d bytes allocated %d", size, took)
 	}
 }
 

@@ -191,7 +191,7 @@ func (m Maker) readTable(f openFile) (*Tensor, []string, error) {
 		d := m.dtype.checked("Load")
 		f.csv.DType = &d
 	}
-	table, err := file.ReadCSV(f, f.csv)
+	table, err := file.ReadCSV(f, f.size, f.csv)
 	if err != nil {
 		return nil, nil, err
 	}

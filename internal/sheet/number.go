@@ -20,12 +20,12 @@ func IsMissing(cell string) bool {
 
 // IsNumber reports whether a cell is a number with either decimal mark.
 func IsNumber(cell string) bool {
-	_, withPoint := Plain(cell, '.')
-	if withPoint {
-		return true
+	spelled := func(mark rune) bool {
+		_, is := Plain(cell, mark)
+		return is
 	}
-	_, withComma := Plain(cell, ',')
-	return withComma
+	// The quick tests come first. Trying the wrong separator gives many a cell that holds the right one.
+	return isBare(cell, '.') || isBare(cell, ',') || !strings.ContainsAny(cell, ";|") && (spelled('.') || spelled(','))
 }
 
 // IsWord reports whether a cell is text, and not a number gone wrong.
@@ -83,31 +83,27 @@ func Plain(cell string, mark rune) (string, bool) {
 
 // isBare recognises nearly every number that a program writes, far faster than a regular expression.
 func isBare(cell string, mark byte) bool {
-	digits := func() int {
-		n := 0
-		for n < len(cell) && cell[n]-'0' <= 9 {
-			n++
+	signed := func(at int) int {
+		if at < len(cell) && (cell[at] == '-' || cell[at] == '+') {
+			at++
 		}
-		cell = cell[n:]
-		return n
+		return at
 	}
-	skip := func(a, b byte) bool {
-		found := cell != "" && (cell[0] == a || cell[0] == b)
-		if found {
-			cell = cell[1:]
+	digits := func(from int) (end, n int) {
+		for end = from; end < len(cell) && cell[end]-'0' <= 9; {
+			end++
 		}
-		return found
+		return end, end - from
 	}
-	skip('-', '+')
-	n := digits()
-	if skip(mark, mark) {
-		n += digits()
+	at, n := digits(signed(0))
+	if at < len(cell) && cell[at] == mark {
+		end, more := digits(at + 1)
+		at, n = end, n+more
 	}
-	if n > 0 && skip('e', 'E') {
-		skip('-', '+')
-		n = digits()
+	if n > 0 && at < len(cell) && (cell[at] == 'e' || cell[at] == 'E') {
+		at, n = digits(signed(at + 1))
 	}
-	return n > 0 && cell == ""
+	return n > 0 && at == len(cell)
 }
 
 // undress takes off what a spreadsheet's number formats add: a currency sign, a per cent sign, and an accountant's minus.

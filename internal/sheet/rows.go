@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strings"
@@ -21,31 +20,35 @@ type Row struct {
 }
 
 // Rows yields the rows that are not blank. Their cells are good until the next.
-func Rows(text string, separator rune) iter.Seq[Row] {
-	return func(yield func(Row) bool) {
-		r := csv.NewReader(strings.NewReader(text))
-		r.Comma, r.FieldsPerRecord, r.ReuseRecord, r.TrimLeadingSpace = separator, -1, true, separator != '\t'
-		for {
-			start := r.InputOffset()
-			cells, err := r.Read()
-			next := Row{Cells: cells}
-			var bad *csv.ParseError
-			switch {
-			case errors.As(err, &bad):
-				next.Line, next.Err = bad.StartLine, fmt.Errorf("line %d: %w", bad.StartLine, bad.Err)
-			case errors.Is(err, io.EOF):
-				return
-			default:
-				next.Line, _ = r.FieldPos(0)
-			}
-			quotedNothing := len(cells) == 1 && strings.HasSuffix(strings.TrimRight(text[start:r.InputOffset()], "\r\n"), `""`)
-			for i, cell := range cells {
-				cells[i] = strings.TrimSpace(cell)
-			}
-			// In a table of one column, "" is how a missing value is told from a blank line.
-			if (next.Err != nil || next.Width() > 0 || quotedNothing) && !yield(next) {
-				return
-			}
+func Rows(text string, separator rune) iter.Seq[Row] { return Part{text, separator, 0}.Rows }
+
+// Rows is the package's Rows for a part, with the lines numbered as in the whole text.
+func (p Part) Rows(yield func(Row) bool) {
+	r := csv.NewReader(strings.NewReader(p.text))
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord = p.separator, -1, true
+	// The reader trims slowly, and need only do so to join a run of separators or to see an opening quotation mark.
+	r.TrimLeadingSpace = p.separator == ' ' || p.separator != '\t' && p.quoted()
+	for {
+		start := r.InputOffset()
+		cells, err := r.Read()
+		var line int
+		if err == nil {
+			line, _ = r.FieldPos(0)
+		} else if bad, is := errors.AsType[*csv.ParseError](err); is {
+			line, err = bad.StartLine, fmt.Errorf("line %d: %w", p.above+bad.StartLine, bad.Err)
+		} else {
+			return // a string can only end
+		}
+		blank := err == nil
+		for i, cell := range cells {
+			cells[i] = strings.TrimSpace(cell)
+			blank = blank && cells[i] == ""
+		}
+		if blank && len(cells) == 1 { // in a table of one column, "" is how a missing value is told from a blank line
+			blank = !strings.HasSuffix(strings.TrimRight(p.text[start:r.InputOffset()], "\r\n"), `""`)
+		}
+		if !blank && !yield(Row{p.above + line, cells, err}) {
+			return
 		}
 	}
 }

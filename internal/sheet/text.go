@@ -1,14 +1,17 @@
 // Package sheet reads the text that spreadsheets and data providers save, as far as its rows and cells. What the
 // columns mean is left to its users: tensor's CSV reader and finance's price reader.
 //
-// Read text.go, rows.go and number.go.
+// Read text.go, rows.go, parts.go and number.go.
 package sheet
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -24,13 +27,14 @@ type Saved struct {
 	Separator rune   // 0 unless the file names it
 }
 
-// Read decodes a file, and leaves out its comments and so many lines at the top.
-func Read(r io.Reader, skipLines int) (s Saved, err error) {
-	decoded, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	if err != nil {
+// Read decodes a file, and leaves out its comments and so many lines at the top. Its size, or else 0, only says how
+// much room to start with.
+func Read(r io.Reader, size int64, skipLines int) (s Saved, err error) {
+	decoded := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := decoded.ReadFrom(transform.NewReader(bufio.NewReaderSize(r, 1<<16), unicode.BOMOverride(unicode.UTF8.NewDecoder()))); err != nil {
 		return s, err
 	}
-	text := strings.TrimSuffix(string(decoded), "\x1a")
+	text := strings.TrimSuffix(unsafe.String(unsafe.SliceData(decoded.Bytes()), decoded.Len()), "\x1a") // String would copy it
 	if strings.Contains(text, "\x00") {
 		return s, ErrNotText
 	}
@@ -46,11 +50,16 @@ func Read(r io.Reader, skipLines int) (s Saved, err error) {
 
 // withoutLines blanks the first lines, so that the rest keep their numbers.
 func withoutLines(text string, n int) string {
-	blank := 0
-	for ; blank < n && text != ""; blank++ {
+	rest, blank := belowLines(text, n)
+	return strings.Repeat("\n", blank) + rest
+}
+
+// belowLines returns what follows the first n lines, and how many of them there are.
+func belowLines(text string, n int) (rest string, lines int) {
+	for ; lines < n && text != ""; lines++ {
 		_, text, _ = strings.Cut(text, "\n")
 	}
-	return strings.Repeat("\n", blank) + text
+	return text, lines
 }
 
 // withoutComments blanks the lines that start with #, and returns the last one above the numbers: numpy.savetxt puts
@@ -60,6 +69,7 @@ func withoutComments(text string) (rest, header string) {
 		return text, ""
 	}
 	var b strings.Builder
+	b.Grow(len(text))
 	above, quoted := true, false
 	for line := range strings.Lines(text) {
 		comment, is := strings.CutPrefix(strings.TrimLeft(line, " "), "#")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -12,7 +13,6 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft/internal/sheet"
-	"github.com/weft/weft/internal/words"
 	"github.com/weft/weft/tensor/internal/cpu"
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -35,8 +35,8 @@ type Table struct {
 }
 
 // ReadCSV reads a table of numbers.
-func ReadCSV(r io.Reader, o CSVOptions) (*Table, error) {
-	saved, err := sheet.Read(r, o.SkipLines)
+func ReadCSV(r io.Reader, size int64, o CSVOptions) (*Table, error) {
+	saved, err := sheet.Read(r, size, o.SkipLines)
 	if errors.Is(err, sheet.ErrNotText) {
 		return nil, errors.New("it is neither .npy, .npz nor .safetensors, nor text in UTF-8 or with a byte-order mark; save it as CSV UTF-8")
 	} else if err != nil {
@@ -44,26 +44,36 @@ func ReadCSV(r io.Reader, o CSVOptions) (*Table, error) {
 	}
 	text, comment := saved.Text, saved.Comment
 	o.Separator = cmp.Or(o.Separator, saved.Separator)
-	if o.Separator == 0 {
-		o.Separator = findSeparator(text, o.Decimal)
-	}
-	if !strings.ContainsRune(",;\t| :", o.Separator) {
+	if o.Separator != 0 && !strings.ContainsRune(",;\t| :", o.Separator) {
 		return nil, fmt.Errorf("%q cannot be the separator: choose a comma, semicolon, colon, tab, bar or space", o.Separator)
 	}
-	l, err := findLayout(sheet.Sample(text, o.Separator), comment, o)
+	var first []sampled
+	if o.Separator == 0 {
+		o.Separator, first = findSeparator(text, o.Decimal)
+	}
+	if first == nil {
+		first = sample(text, o.Separator)
+	}
+	l, err := findLayout(first, comment, o)
 	if err != nil {
 		return nil, err
 	}
-	t := &reading{CSVOptions: o, layout: l, text: text}
+	t := &reading{CSVOptions: o, layout: l, text: text, parts: sheet.Parts(text, o.Separator, l.after)}
 	if err := t.chooseColumns(); err != nil {
 		return nil, err
 	}
-	if t.Decimal == 0 {
+	if t.Decimal == 0 && t.mayShowDecimal() {
 		if err := t.findDecimal(); err != nil {
 			return nil, err
 		}
 	}
-	return t.read()
+	unsought := t.Decimal == 0
+	t.Decimal = cmp.Or(t.Decimal, '.')
+	table, err := t.read()
+	if err != nil && unsought { // the search checks every row's shape, and a bad row may be the cause of a bad cell
+		err = cmp.Or(t.findDecimal(), err)
+	}
+	return table, err
 }
 
 // reading is a table whose place in its text is known.
@@ -71,6 +81,7 @@ type reading struct {
 	CSVOptions
 	layout
 	text      string
+	parts     iter.Seq[sheet.Part]
 	chosen    []int
 	decidedBy string // the cell that showed the decimal mark
 }
@@ -97,73 +108,25 @@ func (t *reading) chooseColumns() error {
 	return nil
 }
 
-// cells visits the chosen cells in row-major order, until visit fails or says to stop.
-func (t *reading) cells(visit func(line, column int, cell string) (stop bool, err error)) error {
-	last, label := 0, ""
-	for r := range sheet.Rows(t.text, t.Separator) {
-		if r.Line <= t.after {
-			continue
-		}
-		if r.Err != nil {
-			return r.Err
-		}
-		if len(r.Cells) < t.right || r.Width() > t.right {
-			return fmt.Errorf("line %d has %s, and the table has %s: %s", r.Line, words.Count(r.Width(), "cell"), words.Count(t.right, "column"), List(r.Cells))
-		}
-		last, label = r.Line, r.Cells[t.left]
-		for _, column := range t.chosen {
-			if stop, err := visit(r.Line, column, r.Cells[column]); err != nil {
-				return fmt.Errorf("%s: %w", t.place(r.Line, column), err)
-			} else if stop {
-				return nil
-			}
-		}
-	}
-	if isTotal(label) {
-		return fmt.Errorf("line %d, the last, starts with %q, so it seems to sum up the others; delete it, or if it is data, rename it", last, label)
-	}
-	return nil
-}
-
-func (t *reading) place(line, column int) string {
-	if t.names != nil && t.names[column] != "" {
-		return fmt.Sprintf("line %d, column %.40q", line, unescape(t.names[column]))
-	}
-	return fmt.Sprintf("line %d, column %d", line, column+1)
-}
-
-// findDecimal looks for a cell that is a number with only one of the two marks. 1,234 is a number with either.
-func (t *reading) findDecimal() error {
-	var doubt error
-	err := t.cells(func(line, column int, cell string) (bool, error) {
-		var readings string
-		if t.Decimal, readings = sheet.DecimalMark(cell, t.Separator); readings != "" && doubt == nil {
-			doubt = fmt.Errorf("%s: %s; give tensor.Decimal('.') or tensor.Decimal(',')", t.place(line, column), readings)
-		}
-		if t.Decimal != 0 {
-			t.decidedBy, doubt = fmt.Sprintf(", as in %.40q on line %d", cell, line), nil
-		}
-		return t.Decimal != 0, nil
-	})
-	t.Decimal = cmp.Or(t.Decimal, '.')
-	return cmp.Or(err, doubt)
-}
-
 func (t *reading) read() (*Table, error) {
 	table, parse := &Table{Array: Array{DType: graph.Float64}}, t.float
 	if t.DType != nil && !t.DType.IsFloat() {
 		table.DType, parse = graph.Int64, t.integer
 	}
 	numbers := make([]uint64, 0, min((strings.Count(t.text, "\n")+1)*len(t.chosen), len(t.text)/2))
-	err := t.cells(func(_, _ int, cell string) (bool, error) {
-		text, err := t.spelling(cell)
-		if err != nil {
-			return true, err
-		}
-		bits, err := parse(text)
-		numbers = append(numbers, bits)
-		return false, err
-	})
+	err := t.scan(func(p sheet.Part) (f findings) {
+		f.numbers = make([]uint64, 0, p.Room(t.right)*len(t.chosen)) // a cell takes a byte at least
+		f.err = t.cells(p, &f, func(_, _ int, cell string) error {
+			text, err := t.spelling(cell)
+			if err != nil {
+				return err
+			}
+			bits, err := parse(text)
+			f.numbers = append(f.numbers, bits)
+			return err
+		})
+		return f
+	}, func(f findings) { numbers = append(numbers, f.numbers...) })
 	if err != nil {
 		return nil, err
 	}

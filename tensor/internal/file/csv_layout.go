@@ -12,27 +12,45 @@ import (
 
 // Finding the table in a text: its separator, its header, and the titles and margins around it.
 
-// findSeparator picks the one that parts most rows into numbers, and of equals the one that leaves least else.
-func findSeparator(text string, decimal rune) rune {
+// sampled is one of the first rows. In a wide file they are most of it, so their numbers are counted only once.
+type sampled struct {
+	sheet.Row
+	numbers int
+}
+
+func sample(text string, separator rune) (first []sampled) {
+	for _, r := range sheet.Sample(text, separator) {
+		first = append(first, sampled{r, r.Count(sheet.IsNumber)})
+	}
+	return first
+}
+
+// findSeparator picks the one that parts most rows into numbers, and of equals the one that leaves least else. It
+// returns the first rows too, unless none parts them.
+func findSeparator(text string, decimal rune) (best rune, first []sampled) {
 	best, bestScore := ',', []int{0, 0}
 	if decimal == ',' && !strings.Contains(text, `"`) { // unquoted, a comma cannot be both
 		best = ';'
 	}
 	for _, separator := range string(best) + ";\t| " {
+		if !strings.ContainsRune(text, separator) {
+			continue
+		}
 		parted, whole, others := 0, 0, 0
-		for _, r := range sheet.Sample(text, separator) {
-			switch numbers := r.Count(sheet.IsNumber); {
-			case numbers > 0 && len(r.Cells) > 1:
-				parted, others = parted+1, others+r.Width()-numbers
-			case numbers > 0:
+		rows := sample(text, separator)
+		for _, r := range rows {
+			switch {
+			case r.numbers > 0 && len(r.Cells) > 1:
+				parted, others = parted+1, others+r.Width()-r.numbers
+			case r.numbers > 0:
 				whole++
 			}
 		}
 		if score := []int{parted, -others}; parted > whole && slices.Compare(score, bestScore) > 0 {
-			best, bestScore = separator, score
+			best, bestScore, first = separator, score, rows
 		}
 	}
-	return best
+	return best, first
 }
 
 // layout is where a table lies.
@@ -42,10 +60,10 @@ type layout struct {
 	names       []string // by column, from the first in the file; nil with no header
 }
 
-func commonest(first []sheet.Row, of func(sheet.Row) int) (best int) {
+func commonest(first []sampled, of func(sampled) int) (best int) {
 	counts := map[int]int{}
 	for _, r := range first {
-		if r.Count(sheet.IsNumber) == 0 {
+		if r.numbers == 0 {
 			continue
 		}
 		n := of(r)
@@ -56,11 +74,11 @@ func commonest(first []sheet.Row, of func(sheet.Row) int) (best int) {
 	return best
 }
 
-func findLayout(first []sheet.Row, comment string, o CSVOptions) (l layout, err error) {
+func findLayout(first []sampled, comment string, o CSVOptions) (l layout, err error) {
 	if len(first) == 0 {
 		return l, errors.New("it is empty")
 	}
-	l.right = commonest(first, sheet.Row.Width)
+	l.right = commonest(first, sampled.Width)
 	header, err := findHeader(first, l.right, o)
 	if err != nil {
 		return l, err
@@ -91,7 +109,7 @@ func findLayout(first []sheet.Row, comment string, o CSVOptions) (l layout, err 
 }
 
 // findHeader returns the header's place among the first rows, or -1.
-func findHeader(first []sheet.Row, width int, o CSVOptions) (int, error) {
+func findHeader(first []sampled, width int, o CSVOptions) (int, error) {
 	if o.Header != nil {
 		if *o.Header {
 			return 0, nil
@@ -99,13 +117,13 @@ func findHeader(first []sheet.Row, width int, o CSVOptions) (int, error) {
 		return -1, nil
 	}
 	if len(o.Columns) > 0 {
-		if i := slices.IndexFunc(first, func(r sheet.Row) bool { return findColumn(r.Cells, o.Columns[0]) >= 0 }); i >= 0 {
+		if i := slices.IndexFunc(first, func(r sampled) bool { return findColumn(r.Cells, o.Columns[0]) >= 0 }); i >= 0 {
 			return i, nil
 		}
 	}
-	header, usual := -1, max(commonest(first, func(r sheet.Row) int { return r.Count(sheet.IsNumber) }), 1)
+	header, usual := -1, max(commonest(first, func(r sampled) int { return r.numbers }), 1)
 	for i, r := range first {
-		numbers, words := r.Count(sheet.IsNumber), r.Count(sheet.IsWord)
+		numbers, words := r.numbers, r.Count(sheet.IsWord)
 		if numbers >= usual || numbers > 0 && words == 0 {
 			if header < 0 && looksCounted(first[i:]) {
 				return -1, fmt.Errorf("line %d counts from 0, so it may be numbers or the header that pandas gives unnamed columns; "+
@@ -115,7 +133,7 @@ func findHeader(first []sheet.Row, width int, o CSVOptions) (int, error) {
 		}
 		// Of two rows of text in a row, the second may be data gone wrong, so it must be reported and not skipped.
 		// A row of names that is too short must be reported too.
-		fits := r.Width() >= width || r.Width() > 1 && i+1 < len(first) && first[i+1].Count(sheet.IsNumber) >= usual && header < 0
+		fits := r.Width() >= width || r.Width() > 1 && i+1 < len(first) && first[i+1].numbers >= usual && header < 0
 		if numbers == 0 && words > 0 && fits && (header < 0 || r.Line > first[i-1].Line+1 || first[i-1].Width() == 0 || words > first[header].Count(sheet.IsWord)) {
 			header = i
 		}
@@ -124,19 +142,19 @@ func findHeader(first []sheet.Row, width int, o CSVOptions) (int, error) {
 }
 
 // looksCounted reports whether the first row is 0, 1, 2 and so on, above rows that are all fractions.
-func looksCounted(first []sheet.Row) bool {
+func looksCounted(first []sampled) bool {
 	for i, cell := range first[0].Cells {
 		if cell != strconv.Itoa(i) {
 			return false
 		}
 	}
-	return len(first) > 1 && first[0].Width() > 1 && !slices.ContainsFunc(first[1:], func(r sheet.Row) bool {
+	return len(first) > 1 && first[0].Width() > 1 && !slices.ContainsFunc(first[1:], func(r sampled) bool {
 		return r.Count(func(cell string) bool { return strings.ContainsAny(cell, ".,") }) == 0
 	})
 }
 
 // isMargin reports whether a column with no name is empty or, under a header, numbers the rows as pandas and R do.
-func isMargin(body []sheet.Row, column int, headed bool) bool {
+func isMargin(body []sampled, column int, headed bool) bool {
 	all := func(want func(i int) string) bool {
 		for i, r := range body {
 			if column >= len(r.Cells) || r.Cells[column] != want(i) {
