@@ -219,6 +219,16 @@ func TestLargeViewsAreSavedInPieces(t *testing.T) {
 	}
 }
 
+// Rows of 7 end neither where a piece does nor where a core's share does.
+func TestLargeFilesComeBackInOrder(t *testing.T) {
+	x := tensor.On(tensor.CPU).Of(tensor.Float64).Arange(7*80_000).Reshape(7, -1).T()
+	for _, extension := range extensions {
+		path := filepath.Join(t.TempDir(), "x"+extension)
+		succeed(t, x.Save(path))
+		sameBits(t, extension, load(t, path), x)
+	}
+}
+
 func TestSavingNeedsNoSecondCopy(t *testing.T) {
 	const size = 256 << 20
 	x := tensor.On(tensor.CPU).Rand(size/4/64, 64).Eval()
