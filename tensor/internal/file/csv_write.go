@@ -1,15 +1,16 @@
 package file
 
 import (
-	"bytes"
 	"encoding/csv"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 	"unsafe"
 
+	"github.com/weft/weft/internal/parallel"
 	"github.com/weft/weft/internal/words"
 	"github.com/weft/weft/tensor/internal/cpu"
 	"github.com/weft/weft/tensor/internal/graph"
@@ -43,40 +44,60 @@ func WriteCSV(w io.Writer, s Source, columns []string) error {
 	if s.DType.IsFloat() {
 		wide = graph.Float64
 	}
-	var text []byte
-	numbers, written := make([]uint64, 1024), 0
+	written, spare := 0, sync.Pool{New: func() any { return new(run) }} // as garbage, runs would pile up to the tensor's size
 	return s.Elements(func(piece []byte) error {
-		for run := range slices.Chunk(piece, len(numbers)*s.DType.Size()) {
-			n := len(run) / s.DType.Size()
-			cpu.Convert(unsafe.Pointer(&numbers[0]), wide, unsafe.Pointer(&run[0]), s.DType, n)
-			text = text[:0]
-			for _, word := range numbers[:n] {
-				text = append(appendNumber(text, word, wide), ',')
-				if written++; written%width == 0 {
-					text[len(text)-1] = '\n'
-				}
-			}
-			if _, err := w.Write(text); err != nil {
+		n := len(piece) / s.DType.Size()
+		format := func(start int) *run {
+			r := spare.Get().(*run)
+			numbers := r.numbers[:min(runLength, n-start)]
+			cpu.Convert(unsafe.Pointer(&numbers[0]), wide, unsafe.Pointer(&piece[start*s.DType.Size()]), s.DType, len(numbers))
+			r.text = appendCells(r.text[:0], numbers, wide, (written+start)%width, width)
+			return r
+		}
+		for r := range parallel.Map(starts(n, runLength), format) {
+			if _, err := w.Write(r.text); err != nil {
 				return err
 			}
+			spare.Put(r)
 		}
+		written += n
 		return nil
 	})
+}
+
+const runLength = 4096
+
+// run is the numbers that a core formats at a time.
+type run struct {
+	numbers [runLength]uint64
+	text    []byte
+}
+
+// appendCells formats numbers, of which the first falls in the given column.
+func appendCells(text []byte, numbers []uint64, d graph.DType, column, width int) []byte {
+	text = slices.Grow(text, len(numbers)*len("-0.12345678901234567,"))
+	for _, word := range numbers {
+		text = append(appendNumber(text, word, d), ',')
+		if column++; column == width {
+			text[len(text)-1], column = '\n', 0
+		}
+	}
+	return text
 }
 
 func appendNumber(text []byte, bits uint64, d graph.DType) []byte {
 	if d == graph.Int64 {
 		return strconv.AppendInt(text, int64(bits), 10)
 	}
-	v, start := math.Float64frombits(bits), len(text)
+	v := math.Float64frombits(bits)
 	if math.IsInf(v, 1) {
 		return append(text, "Inf"...) // a spreadsheet would take +Inf for a formula
 	}
-	format := byte('g')
-	if a := math.Abs(v); a >= 1 && a < 1e15 {
+	a, format := math.Abs(v), byte('g')
+	if a == 0 || a >= 1 && a < 1e15 {
 		format = 'f'
 	}
-	if text = strconv.AppendFloat(text, v, format, -1, 64); !bytes.ContainsAny(text[start:], ".eIN") {
+	if text = strconv.AppendFloat(text, v, format, -1, 64); format == 'f' && v == math.Trunc(v) {
 		text = append(text, ".0"...) // so that other readers see a float
 	}
 	return text
