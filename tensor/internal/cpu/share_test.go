@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -70,5 +71,17 @@ func TestOnlyLongWorkIsInterrupted(t *testing.T) {
 		if !errors.Is(err, want) || (done.Load() == tasks) != (want == nil) {
 			t.Errorf("work %d: %v after %d tasks", work, err, done.Load())
 		}
+	}
+}
+
+func TestEachWorkerStartsOnItsOwnPortionAndTakesOverTheRest(t *testing.T) {
+	var order []int
+	j := newJob(context.Background(), 10, 3, func(next func() (int, bool)) {
+		for task, ok := next(); ok; task, ok = next() {
+			order = append(order, task)
+		}
+	})
+	if j.work(1); !slices.Equal(order, []int{3, 4, 5, 6, 7, 8, 9, 0, 1, 2}) {
+		t.Errorf("a worker left alone did the tasks in the order %v", order)
 	}
 }
