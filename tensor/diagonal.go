@@ -22,12 +22,21 @@ func (m Maker) Eye(n int) *Tensor { return m.EyeOffset(n, n, 0) }
 func (m Maker) EyeOffset(rows, columns, offset int) *Tensor {
 	b, d := m.choose("Eye", graph.Float32)
 	checkShape("Eye", []int{rows, columns})
-	return offsets(b, rows, columns).Eq(offset).As(DType(d))
+	return byDiagonal("Eye", b, rows, columns, (*Tensor).Eq, offset).As(DType(d))
 }
 
-// offsets returns the diagonal that each element of a matrix lies on.
-func offsets(b graph.Backend, rows, columns int) *Tensor {
-	return fresh(graph.Counting(b, []int{columns})).Sub(fresh(graph.Counting(b, []int{rows, 1})))
+// byDiagonal compares the diagonal that each element of a matrix lies on with an offset.
+func byDiagonal(op string, b graph.Backend, rows, columns int, compare func(*Tensor, any) *Tensor, offset int) *Tensor {
+	const worthStoring, mostStored = 64, 1 << 24
+	if deviceOf(b) != CPU || min(rows, columns) < worthStoring || max(rows, columns) > mostStored {
+		return compare(fresh(graph.Counting(b, []int{columns})).Sub(fresh(graph.Counting(b, []int{rows, 1}))), offset)
+	}
+	// A CPU takes longer over 64-bit indices than over the elements. So each diagonal is compared once, and each row
+	// of the result is a window on those answers.
+	answers := compare(fresh(graph.Counting(b, []int{rows + columns - 1})).Sub(rows-1), offset)
+	windows, err := graph.Windows(answers.value.Node, 0, rows, 1, columns, 1)
+	check(op, err)
+	return value{Node: windows}.flip(0).tensor()
 }
 
 // matrices returns t, which must be a matrix or a batch of them.
@@ -42,13 +51,13 @@ func (t *Tensor) matrices(op string) (v value, rows, columns int) {
 // Tril returns a matrix, or each in a batch, with zeros above a diagonal: 0 is the main one, and 1 the next above.
 func (t *Tensor) Tril(offset int) *Tensor {
 	v, rows, columns := t.matrices("Tril")
-	return Where(offsets(v.Backend, rows, columns).Le(offset), t, false)
+	return Where(byDiagonal("Tril", v.Backend, rows, columns, (*Tensor).Le, offset), t, false)
 }
 
 // Triu is Tril with zeros below the diagonal.
 func (t *Tensor) Triu(offset int) *Tensor {
 	v, rows, columns := t.matrices("Triu")
-	return Where(offsets(v.Backend, rows, columns).Ge(offset), t, false)
+	return Where(byDiagonal("Triu", v.Backend, rows, columns, (*Tensor).Ge, offset), t, false)
 }
 
 // Diagonal returns a view of one diagonal of a matrix, or of each in a batch. The trace is Diagonal(0).Sum(-1).

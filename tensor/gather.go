@@ -139,19 +139,29 @@ func (t *Tensor) Gather(axis int, index *Tensor) *Tensor {
 }
 
 func (v value) gather(op string, axis int, index *Tensor, repeats repetition) value {
-	places := v.gathered(op, axis, index)
-	if repeats == distinct || v.history == nil || !v.addsAlong(axis, index, v.DType) {
-		return v.flattened().lookUp(op, 0, places, repeats)
+	var out *graph.Node
+	along := v.addsAlong(axis, index, v.DType)
+	if along {
+		var err error
+		out, err = graph.TakeAlong(v.Node, index.capture(op).Node)
+		check(op, err)
 	}
-	out, size := value{Node: v.Node, mode: v.mode}.flattened().lookUp(op, 0, places, repeats), v.Shape[axis]
-	v.mode = out.mode
-	return v.derive(op, out.Node, func(g value) value { return g.widen().addAlong(op, index, size).cast(g.DType) })
+	if out == nil {
+		places := v.gathered(op, axis, index)
+		if repeats == distinct || v.history == nil || !along {
+			return v.flattened().lookUp(op, 0, places, repeats)
+		}
+		out = value{Node: v.Node, mode: v.mode}.flattened().lookUp(op, 0, places, repeats).Node
+	}
+	size := v.Shape[axis]
+	v.mode |= index.peek(op).mode
+	return v.derive(op, out, func(g value) value { return g.widen().addAlong(op, index, size).cast(g.DType) })
 }
 
 // addsAlong reports whether terms of type d can be added into v's shape by addAlong.
 func (v value) addsAlong(axis int, index *Tensor, d graph.DType) bool {
 	own := index.Shape()
-	return axis == len(own)-1 && slices.Equal(own[:axis], v.Shape[:axis]) && graph.AddsAlong(v.Backend, d.Class(), own, v.Shape[axis])
+	return axis == len(own)-1 && len(own) == len(v.Shape) && slices.Equal(own[:axis], v.Shape[:axis]) && graph.AddsAlong(v.Backend, d.Class(), own, v.Shape[axis])
 }
 
 // addAlong is addUp within each row, by a backend's own kernel.

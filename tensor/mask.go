@@ -35,17 +35,29 @@ func (t *Tensor) MaskedSelect(mask *Tensor) *Tensor {
 // each axis.
 func (t *Tensor) Nonzero() *Tensor {
 	shape := t.peek("Nonzero").Shape
-	flat := whereTrue("Nonzero", t.As(Bool))
+	mask := t.As(Bool)
+	if listed := findTrue("Nonzero", mask, shape); listed != nil {
+		return listed
+	}
+	flat := whereTrue("Nonzero", mask)
 	return flat.Unsqueeze(1).FloorDiv(Like(flat).New(graph.RowMajor(shape))).Mod(Like(flat).New(shape))
+}
+
+// findTrue is graph.FindTrue.
+func findTrue(op string, mask *Tensor, shape []int) *Tensor {
+	v := mask.capture(op)
+	listed, err := graph.FindTrue(v.Node, shape)
+	if check(op, err); listed == nil {
+		return nil
+	}
+	return value{Node: listed, mode: v.mode}.tensor()
 }
 
 // whereTrue returns the row-major positions of a mask's true elements. The count of those up to each is its place in
 // the result.
 func whereTrue(op string, mask *Tensor) *Tensor {
-	v := mask.capture(op)
-	listed, err := graph.FindTrue(v.Node)
-	if check(op, err); listed != nil {
-		return value{Node: listed, mode: v.mode}.tensor()
+	if listed := findTrue(op, mask, []int{mask.Len()}); listed != nil {
+		return listed.Squeeze(1)
 	}
 	mask = mask.Flatten()
 	counts, found := mask.CumSum(0), 0

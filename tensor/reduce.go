@@ -165,6 +165,12 @@ func (t *Tensor) ArgMin(axes ...int) *Tensor { return t.along("ArgMin", axes...)
 
 func (r reduction) position(op *row) *Tensor {
 	r.input.history = nil
+	if kept := len(r.totals) - len(r.axes); slices.Equal(r.axes, allAxes(r.totals)[kept:]) {
+		found, err := graph.Locate(&op.Op, r.input.widen().Node, r.count, r.totals[:kept])
+		if check(r.op, err); found != nil {
+			return value{Node: found, mode: r.input.mode}.tensor()
+		}
+	}
 	line := slices.Repeat([]int{1}, len(r.totals))
 	for _, axis := range r.axes {
 		line[axis] = r.input.Shape[axis]

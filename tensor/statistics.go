@@ -14,10 +14,14 @@ func (t *Tensor) CumSum(axis int) *Tensor {
 }
 
 func (v value) cumSum(axis int) value {
-	last := len(v.Shape) - 1
-	sums, err := graph.RunningSum(value{Node: v.Node}.moved(axis, last).Node, nil)
-	check("CumSum", err)
-	return v.derive("CumSum", value{Node: sums}.moved(last, axis).Node, func(g value) value {
+	sums, err := graph.SumDown(v.Node, axis)
+	if check("CumSum", err); sums == nil {
+		last := len(v.Shape) - 1
+		sums, err = graph.RunningSum(value{Node: v.Node}.moved(axis, last).Node, nil)
+		check("CumSum", err)
+		sums = value{Node: sums}.moved(last, axis).Node
+	}
+	return v.derive("CumSum", sums, func(g value) value {
 		return g.flip(axis).cumSum(axis).flip(axis) // an element is in every sum from its own on
 	})
 }
@@ -49,7 +53,12 @@ func (r reduction) variance(correction int) *Tensor {
 }
 
 // rootOf is Sqrt with a gradient of 0 at 0.
-func rootOf(x *Tensor) *Tensor { return Where(x.Eq(0), 0, orOne(x).Sqrt()) }
+func rootOf(x *Tensor) *Tensor {
+	if x.Device() == CPU && !x.RequiresGrad() { // there each op has a fixed cost
+		return x.Sqrt()
+	}
+	return Where(x.Eq(0), 0, orOne(x).Sqrt())
+}
 
 // Norm returns the Euclidean length along the given axes, or all of them. The squares neither overflow nor underflow,
 // and the gradient at 0 is 0.

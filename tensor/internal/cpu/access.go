@@ -167,8 +167,8 @@ func (m *machine) store(s *step, at span) {
 		m.rectangles(l, at, func(done, offset, down, rows, length int) {
 			scatter(matrix{unsafe.Add(base(l.Buffer), offset*size), size, down, last(l.Strides)}, unsafe.Add(from, done*size), rows, length)
 		})
-	case s.streamed && (uintptr(to)|uintptr(n*size))%line == 0:
-		Vectors.Stream(to, from, n*size)
+	case s.streamed:
+		stream(to, from, n*size)
 	default:
 		gather(to, n, matrix{from, size, n, 1}, 1, n)
 	}

@@ -14,7 +14,13 @@ type Backend struct{}
 
 // The optional kernels that it has.
 var _ interface {
+	graph.AlongAdder
+	graph.AlongTaker
+	graph.ColumnSummer
+	graph.Locator
+	graph.Packer
 	graph.Applier
+	graph.Follower
 	graph.Softmaxer
 	graph.Normer
 	graph.Attender
@@ -31,9 +37,22 @@ var Vectors = last(simd.Usable())
 
 var label = sync.OnceValue(evidence.OnCPU)
 
+// FollowsOperands marks a graph.Follower.
+func (Backend) FollowsOperands() {}
+
 // Write fills a buffer.
 func (Backend) Write(dst *graph.Buffer, src []byte) error {
-	copy(dst.Host, src)
+	transfer(dst.Host, src)
+	return nil
+}
+
+// Pack copies spans end to end.
+func (Backend) Pack(spans []graph.Span, out *graph.Buffer) error {
+	rest := out.Host
+	for _, s := range spans {
+		transfer(rest, s.Buffer.Host[s.Start:][:s.Bytes])
+		rest = rest[s.Bytes:]
+	}
 	return nil
 }
 

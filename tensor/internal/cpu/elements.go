@@ -24,6 +24,8 @@ func element[T any](p unsafe.Pointer, i int) *T {
 	return (*T)(unsafe.Add(p, i*int(unsafe.Sizeof(v))))
 }
 
+func isNaN[T Number](v T) bool { return math.IsNaN(float64(v)) }
+
 type conversion func(n int, z, a unsafe.Pointer)
 
 // conversions has one from each class to each other, and to and from the types that are stored narrower than it.
@@ -118,12 +120,18 @@ var registers = sync.Pool{New: func() any { return new([3]register) }}
 func Convert(dst unsafe.Pointer, to graph.DType, src unsafe.Pointer, from graph.DType, n int) {
 	done := 0
 	if from == to {
-		done = n
-	} else if conversions[from][to] != nil {
+		transfer(Slice[byte](dst, n*to.Size()), Slice[byte](src, n*to.Size()))
+		return
+	}
+	if conversions[from][to] != nil {
 		done = n &^ (simd.Granule - 1)
 	}
-	for start := 0; start < done; start += taskSize { // the collector cannot interrupt assembly
-		change(unsafe.Add(dst, start*to.Size()), to, unsafe.Add(src, start*from.Size()), from, min(taskSize, done-start))
+	if done > taskSize {
+		inPieces(done, taskSize, func(start, end int) {
+			change(unsafe.Add(dst, start*to.Size()), to, unsafe.Add(src, start*from.Size()), from, end-start)
+		})
+	} else if done > 0 {
+		change(dst, to, src, from, done)
 	}
 	r := registers.Get().(*[3]register)
 	defer registers.Put(r)

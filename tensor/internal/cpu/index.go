@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"bytes"
-	"math"
 	"unsafe"
 
 	"github.com/weft/weft/evidence"
@@ -13,6 +11,13 @@ import (
 func first(n *graph.Node) unsafe.Pointer {
 	l, _ := n.Layout() // only evaluating can fail
 	return unsafe.Add(base(l.Buffer), l.Offset*n.DType.Size())
+}
+
+// matrixOf returns the last two axes of a value that is stored, and the bytes from each such matrix to the next.
+func matrixOf(n *graph.Node) (a matrix, step int) {
+	l, _ := n.Layout()
+	size := n.DType.Size()
+	return matrix{first(n), size, l.Strides[len(l.Strides)-2], 1}, l.Strides[0] * size
 }
 
 // Extremes returns the least and the greatest of some integers and 0.
@@ -32,140 +37,47 @@ func Extremes(x []int64) (low, high int64) {
 	return low, high
 }
 
+// inRows shares rows of so many elements among the cores, a band at a time.
+func inRows(rows, length int, do func(from, to int)) {
+	inPieces(rows*length, max(1, taskSize/length)*length, func(start, end int) { do(start/length, end/length) })
+}
+
 // TakeRows copies whole rows by index.
-func (Backend) TakeRows(source, index, out *graph.Node, size, width int) error {
+func (Backend) TakeRows(source, index, out *graph.Node) error {
 	evidence.Note(label())
-	numbers, bytes := Slice[int](first(index), index.Len()), width*out.DType.Size()
-	from, to := Slice[byte](first(source), source.Len()*out.DType.Size()), Slice[byte](first(out), out.Len()*out.DType.Size())
-	inPieces(out.Len(), max(1, taskSize/width)*width, func(start, end int) {
-		batch, i := start/width/len(numbers), start/width%len(numbers)
-		for row := start / width; row < end/width; row++ {
-			copy(to[row*bytes:][:bytes], from[(batch*size+numbers[i])*bytes:])
+	numbers, to := Slice[int](first(index), index.Len()), rowsOf{p: first(out), dtype: out.DType, length: last(source.Shape)}
+	from, step := matrixOf(source)
+	bytes := to.length * from.size
+	streamed := bytes >= shortestStream && streams(out.Len()*from.size)
+	inRows(out.Len()/to.length, to.length, func(start, end int) {
+		batch, i := start/len(numbers), start%len(numbers)
+		for row := start; row < end; row++ {
+			if taken := unsafe.Add(from.from(numbers[i], 0).p, batch*step); streamed {
+				stream(to.at(row), taken, bytes)
+			} else {
+				copy(Slice[byte](to.at(row), bytes), Slice[byte](taken, bytes))
+			}
 			if i++; i == len(numbers) {
 				batch, i = batch+1, 0
 			}
 		}
+		fence()
 	})
 	return nil
 }
 
-// FindTrue returns the positions of a mask's true elements.
-func (b Backend) FindTrue(mask *graph.Node) (*graph.Node, error) {
+// TakeAlong looks up elements within each row.
+func (Backend) TakeAlong(source, index, out *graph.Node) error {
 	evidence.Note(label())
-	bools, found := Slice[uint8](first(mask), mask.Len()), make([]int, ceil(mask.Len(), taskSize)+1)
-	inPieces(len(bools), taskSize, func(start, end int) { found[start/taskSize+1] = bytes.Count(bools[start:end], []byte{1}) })
-	for i := range found[1:] {
-		found[i+1] += found[i]
-	}
-	out, err := graph.Alloc(b, graph.Int64, []int{last(found)})
-	if err != nil {
-		return nil, err
-	}
-	all := Slice[int](first(out), out.Len())
-	inPieces(len(bools), taskSize, func(start, _ int) {
-		// Every position is written, and only a true one is kept: a branch would often be mispredicted.
-		positions := all[found[start/taskSize]:found[start/taskSize+1]]
-		for i, n := start, 0; n < len(positions); i++ {
-			positions[n] = i
-			n += int(bools[i])
+	from, _ := matrixOf(source)
+	numbers, _ := matrixOf(index)
+	to, length := first(out), last(index.Shape)
+	inPieces(out.Len(), taskSize, func(start, end int) {
+		for row, column := start/length, start%length; start < end; row, column = row+1, 0 {
+			n := min(length-column, end-start)
+			lookUp(unsafe.Add(to, start*from.size), from.from(row, 0).p, Slice[int](numbers.from(row, column).p, n), from.size)
+			start += n
 		}
 	})
-	return out, nil
-}
-
-// NarrowestRows returns the least width that AddRows takes.
-func (Backend) NarrowestRows() int { return 1 }
-
-// AddRows adds rows by index.
-func (Backend) AddRows(terms, index, out *graph.Node) error {
-	evidence.Note(label())
-	places, width := Slice[int](first(index), index.Len()), terms.Len()/index.Len()
-	from, to := rowsOf{first(terms), terms.DType, width}, rowsOf{first(out), out.DType, width}
-	if from.dtype != to.dtype {
-		from.p, from.dtype = unsafe.Pointer(&scratch[byte](terms.Len() * to.dtype.Size())[0]), to.dtype
-		Convert(from.p, to.dtype, first(terms), terms.DType, terms.Len())
-	}
-	switch {
-	case width >= 16:
-		addWideRows(to, from, places, out.Shape[0])
-	case to.dtype == graph.Int64:
-		addInTurn(Slice[int64](to.p, out.Len()), Slice[int64](from.p, terms.Len()), places)
-	case to.dtype == graph.Float32:
-		sums := scratch[float64](out.Len())
-		addInTurn(sums, Slice[float32](from.p, terms.Len()), places)
-		Convert(to.p, graph.Float32, unsafe.Pointer(&sums[0]), graph.Float64, len(sums))
-	default:
-		addCompensated(Slice[float64](to.p, out.Len()), Slice[float64](from.p, terms.Len()), places)
-	}
 	return nil
-}
-
-func addInTurn[Sum, T Number](sums []Sum, terms []T, places []int) {
-	clear(sums)
-	width := len(terms) / len(places)
-	for column := range width {
-		for i, place := range places {
-			sums[place*width+column] += Sum(terms[i*width+column])
-		}
-	}
-}
-
-// addCompensated keeps what each addition rounds away (Knuth's two-sum), since there is no wider type to add in.
-func addCompensated(sums, terms []float64, places []int) {
-	clear(sums)
-	width, lost := len(terms)/len(places), make([]float64, len(sums))
-	for column := range width {
-		for i, place := range places {
-			at, term := place*width+column, terms[i*width+column]
-			sum := sums[at] + term
-			taken := sum - sums[at]
-			sums[at], lost[at] = sum, lost[at]+(sums[at]-(sum-taken))+(term-taken)
-		}
-	}
-	for i, rest := range lost {
-		if math.Abs(rest) <= math.MaxFloat64 {
-			sums[i] += rest
-		}
-	}
-}
-
-// addWideRows lists the terms of each result, so that results can be shared among the cores and summed pairwise.
-func addWideRows(to, from rowsOf, places []int, size int) {
-	ends, order := make([]int, size+2), scratch[int](len(places))
-	for _, place := range places {
-		ends[place+2]++
-	}
-	for i := range size {
-		ends[i+2] += ends[i+1]
-	}
-	for i, place := range places {
-		order[ends[place+1]] = i
-		ends[place+1]++
-	}
-	f, width := sumOf(to.dtype), to.length
-	var add func(sum unsafe.Pointer, rows []int)
-	add = func(sum unsafe.Pointer, rows []int) {
-		switch {
-		case len(rows) == 0:
-			clear(Slice[byte](sum, width*f.size))
-		case len(rows) <= 32:
-			f.copy(sum, from.at(rows[0]), width)
-			for _, row := range rows[1:] {
-				f.within(width, f.size, sum, sum, from.at(row))
-			}
-		default:
-			other := unsafe.Pointer(&scratch[byte](width * f.size)[0])
-			add(sum, rows[:len(rows)/2])
-			add(other, rows[len(rows)/2:])
-			f.within(width, f.size, sum, sum, other)
-		}
-	}
-	each := max(1, min(taskSize/width, size/64))
-	share(ceil(size, each), (size+len(places))*width/2, func(next func() (int, bool)) {
-		for task, ok := next(); ok; task, ok = next() {
-			for row := task * each; row < min((task+1)*each, size); row++ {
-				add(to.at(row), order[ends[row]:ends[row+1]])
-			}
-		}
-	})
 }

@@ -14,8 +14,6 @@ import (
 const (
 	block    = 1024       // elements in a register: a handful of registers fit the first-level cache
 	taskSize = 16 * block // the most elements that a worker takes at a time
-
-	pastCache = 8 << 20 // bytes in a result that will have left the cache before it is read
 )
 
 // register holds a block of any class, and what a vector loop writes past its end.
@@ -34,6 +32,7 @@ type step struct {
 	args     [3]*step       // the last repeated, if there are fewer
 	lastUse  int
 	uniform  bool  // the result is the same everywhere, so it is computed once
+	periodic bool  // the result is the same in every row, so it may serve the next block too
 	storedBy *step // a store that it can compute straight into
 	ahead    fetch
 
@@ -63,6 +62,8 @@ type machine struct {
 	owned      int         // no other goroutine has any position from the current block's up to this
 	lastPiece  int         // of the current task
 	streams    bool
+	periods    bool   // some step is periodic
+	held       span   // what the periodic steps hold, with the start counted from that of its row
 	counting   [2]int // the first position and the stride, for simd's Count
 }
 
@@ -70,7 +71,7 @@ var machines = sync.Pool{New: func() any { return &machine{spare: new(register)}
 
 func newMachine(stop context.Context, k *graph.Kernel) *machine {
 	m := machines.Get().(*machine)
-	m.Kernel, m.stop, m.used, m.owned, m.streams = k, stop, 0, 0, false
+	m.Kernel, m.stop, m.used, m.owned, m.streams, m.periods, m.held = k, stop, 0, 0, false, false, span{}
 	m.prepare()
 	return m
 }
@@ -146,12 +147,14 @@ func (m *machine) fresh() *register {
 func (m *machine) prepare() {
 	n := len(m.Code)
 	m.steps = slices.Grow(m.steps[:0], n)[:n]
+	shortRows := m.Rank > 1 && last(m.Sizes) <= block && len(m.Carries) == 0 && m.Mode != graph.MapTiles
 	for i := range m.Code {
 		in, s := &m.Code[i], &m.steps[i]
-		s.Instr, s.uniform = in, true
+		s.Instr, s.uniform, s.periodic = in, true, shortRows
 		for j, arg := range in.Args {
 			a := &m.steps[arg]
 			s.args[j], s.args[2], a.lastUse, s.uniform = a, a, i, s.uniform && a.uniform
+			s.periodic = s.periodic && (a.periodic || a.uniform)
 		}
 		if len(in.Args) == 1 {
 			s.args[1] = s.args[0]
@@ -160,19 +163,25 @@ func (m *machine) prepare() {
 		case graph.Compute:
 			s.loop = loopOf(in.Op, s.args[2].DType.Class())
 		case graph.Load, graph.Position:
-			s.uniform = !slices.ContainsFunc(m.Layouts[in.Ref].Strides, func(s int) bool { return s != 0 })
+			strides := m.Layouts[in.Ref].Strides
+			repeated := !slices.ContainsFunc(strides[:m.Rank-1], func(s int) bool { return s != 0 })
+			s.uniform, s.periodic = repeated && last(strides) == 0, repeated && shortRows
 			m.connect(s)
 		case graph.Store:
-			s.uniform = false
+			s.uniform, s.periodic = false, false
 			m.connect(s)
-			s.streamed = Vectors.Stream != nil && graph.Count(m.Sizes)*s.size >= pastCache && m.Rank == 1
+			// A small part of a large result, such as Append adds, may be wanted again at once.
+			bytes := min(m.Layouts[in.Ref].Buffer.Bytes, 4*graph.Count(m.Sizes)*s.size)
+			s.streamed = streams(bytes) && m.Mode != graph.MapTiles && last(m.Sizes)*s.size >= shortestStream
 			m.streams = m.streams || s.streamed
-			if a := s.args[0]; !a.uniform && len(m.Carries) == 0 && !s.narrow && !s.streamed {
+			if a := s.args[0]; !a.uniform && !a.periodic && len(m.Carries) == 0 && !s.narrow && !s.streamed {
 				a.storedBy = s
 			}
 		case graph.Counter, graph.State:
 			s.uniform = false
 		}
+		s.periodic = s.periodic && !s.uniform
+		m.periods = m.periods || s.periodic
 	}
 	for _, f := range m.Folds {
 		m.steps[f.Value].lastUse = n
@@ -193,14 +202,14 @@ func (m *machine) allot() {
 		case s.Action == graph.Store:
 		case s.Action == graph.State:
 			s.own, s.other = m.fresh(), m.fresh()
-		case len(m.free) > 0 && !s.uniform && (s.inLoop || len(m.Carries) == 0):
+		case len(m.free) > 0 && !s.uniform && !s.periodic && (s.inLoop || len(m.Carries) == 0):
 			s.own, m.free = last(m.free), m.free[:len(m.free)-1]
 		default:
 			s.own = m.fresh()
 		}
 		s.value = unsafe.Pointer(s.own)
 		for _, a := range s.args[:len(s.Args)] {
-			if a.lastUse == i && !a.uniform {
+			if a.lastUse == i && !a.uniform && !a.periodic {
 				m.free, a.lastUse = append(m.free, a.own), 0
 			}
 		}
@@ -219,14 +228,24 @@ func (m *machine) run(at span) {
 		m.runLoop(at)
 		return
 	}
+	repeats := m.periods && m.holds(at)
 	for i := range m.steps {
-		if s := &m.steps[i]; !s.uniform {
+		if s := &m.steps[i]; !s.uniform && !(s.periodic && repeats) {
 			if s.ahead.of != nil {
 				m.prefetch(s.ahead, at)
 			}
 			m.execute(s, at)
 		}
 	}
+}
+
+// holds reports whether the periodic steps' values will do for a block. If not, it notes that they are about to.
+func (m *machine) holds(at span) bool {
+	if at.start %= last(m.Sizes); at.start == m.held.start && at.length <= m.held.length {
+		return true
+	}
+	m.held = at
+	return false
 }
 
 func (m *machine) execute(s *step, at span) {

@@ -33,7 +33,7 @@ func columns[T float32 | float64](n *graph.Node, length int, absent T) unsafe.Po
 
 func norm[T float32 | float64](n *graph.Norm) error {
 	rows, length := n.Rows()
-	x, y, moments, class := rowsOfNode(n.In), rowsOfNode(n.Out), rowsOfNode(n.Moments), n.In.DType.Class()
+	x, y, moments, class := rowsOfNode(n.In), rowsOfNode(n.Out).asResult(rows), rowsOfNode(n.Moments), n.In.DType.Class()
 	weight, bias, sum := columns[T](n.Weight, length, 1), columns[T](n.Bias, length, 0), sumOf(class)
 	passes, bytes := &Vectors.Passes[class], length*class.Size()
 	return inBands(rows, length, 4*rowsTogether(length), func(w *bench, row, rows int) {
@@ -88,7 +88,7 @@ func (Backend) NormBack(n *graph.Norm, g *graph.NormGrads) error {
 
 func normBack[T float32 | float64](n *graph.Norm, g *graph.NormGrads) error {
 	rows, length := n.Rows()
-	x, grad, dx, moments, class := rowsOfNode(n.In), rowsOfNode(g.Out), rowsOfNode(g.In), rowsOfNode(n.Moments), n.In.DType.Class()
+	x, grad, dx, moments, class := rowsOfNode(n.In), rowsOfNode(g.Out), rowsOfNode(g.In).asResult(rows), rowsOfNode(n.Moments), n.In.DType.Class()
 	weight, sum, band := columns[T](n.Weight, length, 1), sumOf(class), normBand(n)
 	passes, bytes := &Vectors.Passes[class], length*class.Size()
 	return inBands(rows, length, band, func(w *bench, row, rows int) {

@@ -2,8 +2,11 @@ package cpu
 
 import (
 	"math"
+	"slices"
+	"unsafe"
 
 	"github.com/weft/weft/evidence"
+	"github.com/weft/weft/tensor/internal/cpu/simd"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
@@ -18,41 +21,91 @@ func (Backend) Roll(r *graph.Rows, w graph.Window) error {
 	return nil
 }
 
-// roll cuts each row into segments as long as the window (van Herk; Gil and Werman). Every window is then the end of
-// one segment and the start of the next, so it costs two additions and a merge, and nothing is ever subtracted.
+// shortWindow is the longest for which a vector loop over all of each window beats two additions and a merge in Go.
+const shortWindow = 64
+
+// roller works along one row.
+type roller[T float32 | float64] struct {
+	graph.Window
+	in, out []T
+	ends    []moments // ends[k] is what the window that stops at k takes from the segment before
+}
+
+// roll cuts each row into segments as long as the window. A vector loop does the full windows if they are short.
 func roll[T float32 | float64](r *graph.Rows, w graph.Window) {
 	n := r.Count * r.Length
 	in, out := lying[T](r.In, n), Slice[T](base(r.Out), n)
-	segments := ceil(r.Length, w.Size)
-	each := ceil(1<<14, w.Size) // segments in a task
-	share(ceil(r.Count*segments, each), 8*n, func(next func() (int, bool)) {
-		var ends []moments // ends[k] is what the window that stops at k takes from the segment before
+	var vector simd.Loop
+	if w.Size > max(1, w.Correction) && w.Size >= w.Least && w.Size <= shortWindow {
+		switch w.Correction {
+		case graph.WindowSum:
+			vector = Vectors.WindowSum[r.DType]
+		case graph.WindowMean:
+			vector = Vectors.WindowMean[r.DType]
+		default:
+			vector = Vectors.WindowDeviation[r.DType]
+		}
+	}
+	full := &simd.Window{Earlier: w.Size - 1, Count: float64(w.Size), Divisor: float64(w.Size * (w.Size - w.Correction))}
+	piece := roundUp(taskSize, w.Size)
+	pieces, each := ceil(r.Length, piece), ceil(taskSize, r.Length) // of a row, and in a task
+	share(ceil(r.Count*pieces, each), 8*n, func(next func() (int, bool)) {
+		o := roller[T]{Window: w}
 		for task, ok := next(); ok; task, ok = next() {
-			for s := task * each; s < min((task+1)*each, r.Count*segments); s++ {
-				column := s % segments * w.Size
-				first, size := s/segments*r.Length+column, min(w.Size, r.Length-column)
-				if column > 0 {
-					if ends == nil {
-						ends = make([]moments, w.Size)
-					}
-					var end moments
-					for k := w.Size - 2; k >= 0; k-- {
-						end = end.with(float64(in[first-w.Size+k+1]))
-						ends[k] = end
-					}
-				}
-				var start moments
-				for k, x := range in[first : first+size] {
-					start = start.with(float64(x))
-					window := start
-					if column > 0 {
-						window = window.joined(ends[k])
-					}
-					out[first+k] = T(window.statistic(w))
-				}
+			for i := task * each; i < min((task+1)*each, r.Count*pieces); i++ {
+				o.in, o.out = in[i/pieces*r.Length:][:r.Length], out[i/pieces*r.Length:][:r.Length]
+				o.stretch(i%pieces*piece, min((i%pieces+1)*piece, r.Length), vector, full)
 			}
 		}
 	})
+}
+
+// stretch does the segments from one column up to another.
+func (o *roller[T]) stretch(from, to int, vector simd.Loop, full *simd.Window) {
+	if from == 0 {
+		o.segment(0, false)
+		from = o.Size
+	}
+	begun, unfinished := vector != nil && to-from >= simd.Granule, false
+	if begun {
+		for _, part := range cover(to-from, simd.Granule) {
+			if at := from + part.start; vector(part.n, unsafe.Pointer(&o.out[at]), unsafe.Pointer(&o.in[at]), unsafe.Pointer(full), nil) {
+				unfinished = true
+			}
+		}
+	}
+	for column := from; column < to && (unfinished || !begun); column += o.Size {
+		if !begun || slices.ContainsFunc(o.out[column:min(column+o.Size, to)], isNaN) {
+			o.segment(column, begun)
+		}
+	}
+}
+
+// segment does the windows that end in the segment that starts at a column, or only those whose results are NaN so far.
+// Each is the end of one segment and the start of the next (van Herk; Gil and Werman), so it costs two additions and a
+// merge, and nothing is ever subtracted.
+func (o *roller[T]) segment(column int, begun bool) {
+	if column > 0 {
+		if o.ends == nil {
+			o.ends = make([]moments, o.Size)
+		}
+		var end moments
+		for k := o.Size - 2; k >= 0; k-- {
+			end = end.with(float64(o.in[column-o.Size+k+1]))
+			o.ends[k] = end
+		}
+	}
+	var start moments
+	for k, x := range o.in[column:min(column+o.Size, len(o.in))] {
+		start = start.with(float64(x))
+		window := start
+		if column > 0 {
+			window = window.joined(o.ends[k])
+		}
+		if !begun || isNaN(o.out[column+k]) {
+			o.out[column+k] = T(window.statistic(o.Window))
+		}
+	}
 }
 
 // moments is the twin of the struct in gpu/kernels/rolling.cuh.

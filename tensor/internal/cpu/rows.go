@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft/evidence"
+	"github.com/weft/weft/tensor/internal/cpu/simd"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
@@ -45,9 +46,9 @@ func (Backend) RunningSum(r *graph.Rows) error {
 func runningSum[Sum, T Number](out, in []T, length int, restarts []bool) {
 	if _, exact := any(Sum(0)).(int64); restarts == nil && (length <= block || len(in) >= 16*length && (exact || unsafe.Sizeof(in[0]) == 4)) {
 		// There are rows enough for the cores, and a row's errors are small beside the result's own rounding.
-		inPieces(len(in), max(1, taskSize/length)*length, func(start, end int) {
-			for ; start < end; start += length {
-				accumulate[Sum](out[start:][:length], in[start:])
+		inRows(len(in)/length, length, func(from, to int) {
+			for row := from; row < to; row++ {
+				accumulate[Sum](out[row*length:][:length], in[row*length:])
 			}
 		})
 		return
@@ -89,6 +90,42 @@ func accumulate[Sum, T Number](out, in []T) (sum Sum) {
 		out[i] = T(sum)
 	}
 	return sum
+}
+
+// SumsDown reports whether SumDown takes columns of a height. It adds in turn, so it takes those that runningSum would.
+func (Backend) SumsDown(d graph.DType, height, width int) bool {
+	return width >= simd.Granule/2 && (height <= block || d != graph.Float64 && width >= simd.Granule)
+}
+
+// SumDown adds each row of a strip of columns to the one below, a few rows at a time, in the wider type of runningSum.
+func (Backend) SumDown(in, out *graph.Node) error {
+	evidence.Note(label())
+	a, step := matrixOf(in)
+	height, width, wide := in.Shape[1], in.Shape[2], graph.Int64
+	if in.DType.IsFloat() {
+		wide = graph.Float64
+	}
+	z, sum, work := matrix{first(out), a.size, width, 1}, sumOf(wide), in.Len()
+	strip := roundUp(ceil(width, max(ceil(width, block), ceil(workers(work), in.Shape[0]))), simd.Granule)
+	strips, together := ceil(width, strip), min(2*block/strip, height)
+	return atBenches(in.Shape[0]*strips, work, func(w *bench, task int) {
+		batch, left := task/strips, task%strips*strip
+		a := matrix{unsafe.Add(a.p, batch*step), a.size, a.down, 1}
+		columns, narrow, sums := min(strip, width-left), w.space(0, 8*together*strip), w.space(1, 8*(together+1)*strip)
+		clear(Slice[uint64](narrow, together*strip)) // the idle lanes may hold subnormals, which are slow
+		clear(Slice[uint64](sums, strip))            // the row above the first
+		for top := 0; top < height; top += together {
+			rows := min(together, height-top)
+			gather(narrow, strip, a.from(top, left), rows, columns)
+			change(sum.at(sums, strip), wide, narrow, in.DType, rows*strip)
+			for row := range rows {
+				sum.run(strip, wide, sum.at(sums, (row+1)*strip), sum.at(sums, row*strip), sum.at(sums, (row+1)*strip), nil)
+			}
+			change(narrow, in.DType, sum.at(sums, strip), wide, rows*strip)
+			gather(z.from(batch*height+top, left).p, width, matrix{narrow, a.size, strip, 1}, rows, columns)
+			sum.copy(sums, sum.at(sums, rows*strip), strip)
+		}
+	})
 }
 
 // Put moves columns to distinct places.

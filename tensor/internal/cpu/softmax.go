@@ -11,12 +11,14 @@ import (
 // Softmax, the norms and attention make several passes over a few rows at a time, while those are in the cache. They
 // exist only in vector instructions: their twins are their composed forms.
 
-// longestRow is the longest that stays in the cache. Past it, the composed form also shares a row among the cores.
+// cachedRow is the longest that stays in the cache. Past it, the composed form also shares a row among the cores.
+const cachedRow = 1 << 18
+
 func longestRow() int {
 	if Vectors == simd.Plain {
 		return 0
 	}
-	return 1 << 18
+	return cachedRow
 }
 
 // rowsOf is a row-major matrix.
@@ -24,6 +26,8 @@ type rowsOf struct {
 	p      unsafe.Pointer
 	dtype  graph.DType
 	length int
+	// streamed says that it is a result to be written past the cache.
+	streamed bool
 }
 
 // rowsOfNode takes a stored value, or nil.
@@ -31,15 +35,21 @@ func rowsOfNode(n *graph.Node) rowsOf {
 	if n == nil {
 		return rowsOf{}
 	}
-	return rowsOf{first(n), n.DType, last(n.Shape)}
+	return rowsOf{p: first(n), dtype: n.DType, length: last(n.Shape)}
+}
+
+// asResult readies so many rows to be written and not read again by this kernel.
+func (r rowsOf) asResult(rows int) rowsOf {
+	r.streamed = !r.dtype.IsHalf() && streams(rows*r.length*r.dtype.Size())
+	return r
 }
 
 func (r rowsOf) at(row int) unsafe.Pointer { return unsafe.Add(r.p, row*r.length*r.dtype.Size()) }
 
-// place returns where to compute some rows in their class: where they lie, or in a room if they are 16-bit.
+// place returns where to compute some rows in their class: where they lie, or in a room if they are 16-bit or streamed.
 func (w *bench) place(room int, r rowsOf, row, rows int) unsafe.Pointer {
-	if r.dtype.IsHalf() {
-		return w.space(room, 4*rows*r.length)
+	if r.dtype.IsHalf() || r.streamed {
+		return w.space(room, rows*r.length*r.dtype.Class().Size())
 	}
 	return r.at(row)
 }
@@ -56,6 +66,8 @@ func (w *bench) read(room int, r rowsOf, row, rows int) unsafe.Pointer {
 func (r rowsOf) write(row, rows int, from unsafe.Pointer) {
 	if r.dtype.IsHalf() {
 		Convert(r.at(row), r.dtype, from, graph.Float32, rows*r.length)
+	} else if r.streamed {
+		stream(r.at(row), from, rows*r.length*r.dtype.Size())
 	}
 }
 
@@ -86,7 +98,8 @@ func (Backend) LongestSoftmax() int { return longestRow() }
 // Softmax computes the softmax of each row, or its logarithm.
 func (Backend) Softmax(d graph.DType, rows, length int, in graph.Layout, out *graph.Buffer, logarithm bool) error {
 	evidence.Note(label())
-	x, y, class := rowsOf{unsafe.Add(base(in.Buffer), in.Offset*d.Size()), d, length}, rowsOf{base(out), d, length}, d.Class()
+	x, class := rowsOf{p: unsafe.Add(base(in.Buffer), in.Offset*d.Size()), dtype: d, length: length}, d.Class()
+	y := rowsOf{p: base(out), dtype: d, length: length}.asResult(rows)
 	passes, bytes := &Vectors.Passes[class], length*class.Size()
 	return inBands(rows, length, 4*rowsTogether(length), func(w *bench, row, rows int) {
 		a, z := w.read(0, x, row, rows), w.place(1, y, row, rows)

@@ -43,6 +43,7 @@ func atBenches(tasks, work int, do func(w *bench, task int)) error {
 				do(w, task)
 			}
 		}
+		fence()
 	})
 	return stop.Err()
 }

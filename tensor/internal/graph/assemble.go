@@ -43,7 +43,7 @@ func Copy(n *Node) (*Node, error) {
 
 // Contiguous evaluates n and returns a layout that holds it in row-major order with no gaps, copying it if it must.
 func Contiguous(n *Node) (Layout, error) {
-	l, err := n.Layout()
+	l, err := n.evalRowMajor()
 	if err != nil || l.IsRowMajor(n.Shape) {
 		return l, err
 	}

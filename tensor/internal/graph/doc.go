@@ -7,8 +7,8 @@
 // Callers check shapes and types. The only errors here are a backend's.
 //
 // Read dtype.go, op.go and node.go for the values; view.go and layout.go for strides; then eval.go, lower.go and
-// plan.go, which make the Kernel of kernel.go. bound.go keeps pending expressions small, and single.go spares one small op
-// all of that.
+// plan.go, which make the Kernel of kernel.go. bound.go keeps pending expressions small, follow.go lets a result lie as its
+// operands do, and single.go spares one small op all of that.
 //
 // backend.go, matmul.go, rows.go and substitute.go say what every backend must do. softmax.go, norm.go, attention.go and
 // the like each offer it a kernel of its own, and plain.go readies the operands. observe.go watches a captured step,

@@ -13,7 +13,10 @@ const (
 
 // Eval computes and stores the nodes. Those that share a backend and an index space share a kernel, and with it
 // their loads and their common subexpressions.
-func Eval(nodes ...*Node) error {
+func Eval(nodes ...*Node) error { return eval(true, nodes...) }
+
+// eval is Eval, with the choice of whether the results may lie as a Follower would have them.
+func eval(follow bool, nodes ...*Node) error {
 	if len(nodes) == 1 {
 		if done, err := applyAlone(nodes[0]); done {
 			return err
@@ -39,7 +42,7 @@ func Eval(nodes ...*Node) error {
 		}
 	}
 	for _, b := range batches {
-		if err := b.run(); err != nil {
+		if err := b.run(follow); err != nil {
 			return err
 		}
 		b.release()
@@ -98,7 +101,7 @@ func place(batches []*batch, n *Node, f *form) []*batch {
 	return append(batches, newBatch(n, space, totals))
 }
 
-func (b *batch) run() error {
+func (b *batch) run(follow bool) error {
 	for {
 		b.nodes = slices.DeleteFunc(b.nodes, func(n *Node) bool { return !n.Pending() })
 		if len(b.nodes) == 0 {
@@ -113,7 +116,7 @@ func (b *batch) run() error {
 			}
 		}
 		if len(first) == 0 {
-			return b.launch()
+			return b.launch(follow)
 		}
 		if err := Eval(first...); err != nil {
 			return err
@@ -147,7 +150,10 @@ func (b *batch) lower() *lowering {
 	return l
 }
 
-func (b *batch) launch() error {
+func (b *batch) launch(follow bool) error {
+	if _, ok := b.backend.(Follower); ok && follow && len(b.Folds) == 0 {
+		b.order = b.commonOrder()
+	}
 	code := b.Code
 	for i, n := range b.nodes {
 		buffer, err := reserve(b.backend, n.DType, n.Shape)
@@ -155,7 +161,7 @@ func (b *batch) launch() error {
 			return err
 		}
 		result := new(storage).lay(buffer, 0, len(n.Shape))
-		rowMajorInto(result.layout.Strides, n.Shape)
+		layInOrder(rowMajorInto(result.layout.Strides, n.Shape), n.Shape, b.order)
 		if b.results = append(b.results, result); b.folds[i] {
 			b.Totals = append(b.Totals, buffer)
 			continue

@@ -18,6 +18,7 @@ type lowering struct {
 	overused int32         // the count of fusions at which a node is stored instead
 	inlined  []*Node       // computed here and not stored
 	missing  []*Node       // must be evaluated first; the code is useless unless this is empty
+	order    []int         // of the axes in the results' memory, if it is not row-major
 
 	ints arena[int]
 	axes arena[Axis]
@@ -28,7 +29,7 @@ func (l *lowering) reset(space []int) {
 	l.Mode, l.Rank, l.Outer, l.Sizes, l.Steps = Map, 0, 0, space, 0
 	l.Ports, l.Code, l.Folds, l.Carries, l.Constants = l.Ports[:0], l.Code[:0], l.Folds[:0], l.Carries[:0], l.Constants[:0]
 	l.Layouts, l.Totals, l.seen, l.inlined, l.missing = emptied(l.Layouts), emptied(l.Totals), emptied(l.seen), emptied(l.inlined), emptied(l.missing)
-	l.latest, l.thrifty, l.overused = nil, false, maxFusions
+	l.latest, l.order, l.thrifty, l.overused = nil, nil, false, maxFusions
 	l.ints, l.axes = l.ints[:0], l.axes[:0]
 }
 

@@ -6,7 +6,7 @@ type Span struct {
 	Start, Bytes int
 }
 
-// Packer is a backend whose buffers are not in host memory. It copies spans, none of them empty, end to end.
+// Packer is a backend that copies spans, none of them empty, end to end.
 type Packer interface {
 	Pack(spans []Span, out *Buffer) error
 }
@@ -39,13 +39,5 @@ func Pack(nodes []*Node) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if packer, ok := backend.(Packer); ok {
-		err = packer.Pack(spans, out.Buffer)
-	} else {
-		rest := out.Buffer.Host
-		for _, s := range spans {
-			rest = rest[copy(rest, s.Buffer.Host[s.Start:][:s.Bytes]):]
-		}
-	}
-	return Stored(backend, d, []int{total}, out), err
+	return Stored(backend, d, []int{total}, out), backend.(Packer).Pack(spans, out.Buffer)
 }

@@ -20,6 +20,39 @@ func (p *plain) inOrder(n *Node) *Node {
 	return Stored(p.backend, n.DType, n.Shape, l)
 }
 
+// inRuns returns n's value, stored under another shape, with no gaps along the last axis. The other strides may be
+// anything, so a slice, a flip or a broadcast of whole runs is not copied.
+func (p *plain) inRuns(n *Node, shape ...int) *Node {
+	if p.err == nil {
+		_, p.err = n.evalRowMajor()
+	}
+	if runs := n.runs(shape); runs != nil {
+		return runs
+	}
+	if n = p.inOrder(n); p.err != nil {
+		return nil
+	}
+	return n.runs(shape)
+}
+
+// runs is inRuns for a value that lies so already. For any other it is nil.
+func (n *Node) runs(shape []int) *Node {
+	f, last := n.form.Load(), len(shape)-1
+	if f.kind != stored {
+		return nil
+	}
+	strides, ok := f.layout.reshaped(n.Shape, shape)
+	if !ok || strides[last] != 1 && shape[last] > 1 {
+		return nil
+	}
+	return Stored(n.Backend, n.DType, shape, Layout{Buffer: f.layout.Buffer, Offset: f.layout.Offset, Strides: strides})
+}
+
+// around returns a shape as three axes: all those before one, that one, and all those after it.
+func around(shape []int, axis int) []int {
+	return []int{Count(shape[:axis]), shape[axis], Count(shape[axis+1:])}
+}
+
 // empty returns a value for the kernel to write.
 func (p *plain) empty(d DType, shape ...int) (n *Node) {
 	if p.err == nil {

@@ -20,6 +20,9 @@ func (l *lowering) plan(totals []int) {
 			kept = append(kept, axis)
 		}
 	}
+	if l.order != nil {
+		kept = l.order
+	}
 	outer, inner := []int(nil), kept
 	if len(folded) > 0 {
 		// Follow the memory of a full-sized operand, so that neighbouring threads read neighbouring elements.

@@ -2,8 +2,8 @@ package graph
 
 // RowTaker is a backend that copies a wide row faster than it looks up its elements one by one.
 type RowTaker interface {
-	// TakeRows writes the rows that index numbers, from each of source's matrices of a size and a width.
-	TakeRows(source, index, out *Node, size, width int) error
+	// TakeRows writes the rows that index numbers, from each of a batch of matrices whose rows have no gaps.
+	TakeRows(source, index, out *Node) error
 }
 
 // TakeRows returns the slices along an axis that an Int64 index numbers, in a shape; or nil if Take would do better.
@@ -14,15 +14,9 @@ func TakeRows(source, index *Node, axis int, shape []int) (*Node, error) {
 		return nil, nil
 	}
 	p := plain{backend: source.Backend}
-	if p.err = Eval(source); p.err != nil {
+	out := p.empty(source.DType, shape...)
+	if source, index = p.inRuns(source, around(source.Shape, axis)...), p.inOrder(index); p.err != nil {
 		return nil, p.err
 	}
-	if source, index = p.inOrder(source), p.inOrder(index); p.err != nil {
-		return nil, p.err
-	}
-	out, err := Alloc(source.Backend, source.DType, shape)
-	if err != nil {
-		return nil, err
-	}
-	return out, fast.TakeRows(source, index, out, source.Shape[axis], width)
+	return out, fast.TakeRows(source, index, out)
 }

@@ -62,7 +62,7 @@ func Reshape(n *Node, shape []int) (*Node, error) {
 	case constant, counting:
 		return newNode(n.Backend, n.DType, shape, &form{kind: f.kind, bits: f.bits}), nil
 	}
-	l, err := n.Layout()
+	l, err := n.evalRowMajor()
 	if err != nil {
 		return nil, err
 	}

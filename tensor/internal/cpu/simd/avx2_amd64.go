@@ -195,6 +195,12 @@ func avx2() *Set {
 	s.Passes[graph.Float64].BackReLU = avx2RowBackReLUFloat64
 	s.Passes[graph.Float32].BackGELU = avx2RowBackGELUFloat32
 	s.Passes[graph.Float64].BackGELU = avx2RowBackGELUFloat64
+	s.WindowSum[graph.Float32] = avx2WindowSumFloat32
+	s.WindowMean[graph.Float32] = avx2WindowMeanFloat32
+	s.WindowDeviation[graph.Float32] = avx2WindowDeviationFloat32
+	s.WindowSum[graph.Float64] = avx2WindowSumFloat64
+	s.WindowMean[graph.Float64] = avx2WindowMeanFloat64
+	s.WindowDeviation[graph.Float64] = avx2WindowDeviationFloat64
 	s.CopyRows = avx2CopyRows
 	s.FillRows[4] = avx2FillRows4
 	s.Transpose[4] = avx2Transpose4
@@ -406,6 +412,12 @@ func avx2RowBackReLUFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer
 func avx2RowBackReLUFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
 func avx2RowBackGELUFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
 func avx2RowBackGELUFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx2WindowSumFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx2WindowMeanFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx2WindowDeviationFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx2WindowSumFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx2WindowMeanFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx2WindowDeviationFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2CopyRows(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2FillRows4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2Transpose4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)

@@ -25968,6 +25968,913 @@ l6:
 	VZEROUPPER
 	RET
 
+// func avx2WindowSumFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX
+TEXT ·avx2WindowSumFloat32(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), SI
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+16, R8
+	JMP  l2
+
+l1:
+	LEAQ         (BX)(AX*4), R9
+	VCVTPS2PD    (R9), Y0
+	VCVTPS2PD    16(R9), Y1
+	VCVTPS2PD    32(R9), Y2
+	VCVTPS2PD    48(R9), Y3
+	VBROADCASTSD constants<>+16(SB), Y4
+	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y4, Y7
+	VMOVAPS      Y4, Y4
+	VBROADCASTSD constants<>+16(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y8
+	MOVQ         (SI), R10
+
+l3:
+	SUBQ         $+4, R9
+	VCVTPS2PD    (R9), Y8
+	VCVTPS2PD    16(R9), Y9
+	VCVTPS2PD    32(R9), Y10
+	VCVTPS2PD    48(R9), Y11
+	VSUBPD       Y0, Y8, Y8
+	VSUBPD       Y1, Y9, Y9
+	VSUBPD       Y2, Y10, Y10
+	VSUBPD       Y3, Y11, Y11
+	VADDPD       Y8, Y5, Y5
+	VADDPD       Y9, Y6, Y6
+	VADDPD       Y10, Y7, Y7
+	VADDPD       Y11, Y4, Y4
+	VMOVAPS      Y5, Y5
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
+	VMOVAPS      Y4, Y4
+	DECQ         R10
+	JG           l3
+	VBROADCASTSD 8(SI), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VADDPD       Y5, Y0, Y0
+	VADDPD       Y6, Y1, Y1
+	VADDPD       Y7, Y2, Y2
+	VADDPD       Y4, Y3, Y3
+	VSUBPD       Y0, Y0, Y4
+	VSUBPD       Y1, Y1, Y5
+	VSUBPD       Y2, Y2, Y6
+	VSUBPD       Y3, Y3, Y7
+	VBROADCASTSD constants<>+16(SB), Y8
+	VCMPPD       $0x00, Y8, Y4, Y4
+	VCMPPD       $0x00, Y8, Y5, Y5
+	VCMPPD       $0x00, Y8, Y6, Y6
+	VCMPPD       $0x00, Y8, Y7, Y7
+	VBROADCASTSD constants<>+8(SB), Y8
+	VBLENDVPD    Y4, Y0, Y8, Y0
+	VBLENDVPD    Y5, Y1, Y8, Y1
+	VBLENDVPD    Y6, Y2, Y8, Y2
+	VBLENDVPD    Y7, Y3, Y8, Y3
+	VCMPPD       $0x03, Y0, Y0, Y4
+	VCMPPD       $0x03, Y1, Y1, Y5
+	VCMPPD       $0x03, Y2, Y2, Y6
+	VCMPPD       $0x03, Y3, Y3, Y7
+	VMOVMSKPS    Y4, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y5, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y6, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y7, R9
+	ORL          R9, CX
+	VCVTPD2PSY   Y0, X0
+	VMOVUPS      X0, (DX)(AX*4)
+	VCVTPD2PSY   Y1, X0
+	VMOVUPS      X0, 16(DX)(AX*4)
+	VCVTPD2PSY   Y2, X0
+	VMOVUPS      X0, 32(DX)(AX*4)
+	VCVTPD2PSY   Y3, X0
+	VMOVUPS      X0, 48(DX)(AX*4)
+	ADDQ         $+16, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+3, DI
+	SUBQ $+4, DI
+	JMP  l5
+
+l4:
+	LEAQ         (BX)(AX*4), R8
+	VCVTPS2PD    (R8), Y0
+	VBROADCASTSD constants<>+16(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD constants<>+16(SB), Y2
+	VMOVAPS      Y2, Y2
+	MOVQ         (SI), R9
+
+l6:
+	SUBQ         $+4, R8
+	VCVTPS2PD    (R8), Y2
+	VSUBPD       Y0, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMOVAPS      Y1, Y1
+	DECQ         R9
+	JG           l6
+	VBROADCASTSD 8(SI), Y2
+	VMULPD       Y2, Y0, Y0
+	VADDPD       Y1, Y0, Y0
+	VSUBPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+16(SB), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD constants<>+8(SB), Y2
+	VBLENDVPD    Y1, Y0, Y2, Y0
+	VCMPPD       $0x03, Y0, Y0, Y1
+	VMOVMSKPS    Y1, R8
+	ORL          R8, CX
+	VCVTPD2PSY   Y0, X0
+	VMOVUPS      X0, (DX)(AX*4)
+	ADDQ         $+4, AX
+
+l5:
+	CMPQ  AX, DI
+	JLE   l4
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx2WindowMeanFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX
+TEXT ·avx2WindowMeanFloat32(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), SI
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+16, R8
+	JMP  l2
+
+l1:
+	LEAQ         (BX)(AX*4), R9
+	VCVTPS2PD    (R9), Y0
+	VCVTPS2PD    16(R9), Y1
+	VCVTPS2PD    32(R9), Y2
+	VCVTPS2PD    48(R9), Y3
+	VBROADCASTSD constants<>+16(SB), Y4
+	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y4, Y7
+	VMOVAPS      Y4, Y4
+	VBROADCASTSD constants<>+16(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y8
+	MOVQ         (SI), R10
+
+l3:
+	SUBQ         $+4, R9
+	VCVTPS2PD    (R9), Y8
+	VCVTPS2PD    16(R9), Y9
+	VCVTPS2PD    32(R9), Y10
+	VCVTPS2PD    48(R9), Y11
+	VSUBPD       Y0, Y8, Y8
+	VSUBPD       Y1, Y9, Y9
+	VSUBPD       Y2, Y10, Y10
+	VSUBPD       Y3, Y11, Y11
+	VADDPD       Y8, Y5, Y5
+	VADDPD       Y9, Y6, Y6
+	VADDPD       Y10, Y7, Y7
+	VADDPD       Y11, Y4, Y4
+	VMOVAPS      Y5, Y5
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
+	VMOVAPS      Y4, Y4
+	DECQ         R10
+	JG           l3
+	VBROADCASTSD 8(SI), Y8
+	VDIVPD       Y8, Y5, Y5
+	VDIVPD       Y8, Y6, Y6
+	VDIVPD       Y8, Y7, Y7
+	VDIVPD       Y8, Y4, Y4
+	VADDPD       Y0, Y5, Y0
+	VADDPD       Y1, Y6, Y1
+	VADDPD       Y2, Y7, Y2
+	VADDPD       Y3, Y4, Y3
+	VSUBPD       Y0, Y0, Y4
+	VSUBPD       Y1, Y1, Y5
+	VSUBPD       Y2, Y2, Y6
+	VSUBPD       Y3, Y3, Y7
+	VBROADCASTSD constants<>+16(SB), Y8
+	VCMPPD       $0x00, Y8, Y4, Y4
+	VCMPPD       $0x00, Y8, Y5, Y5
+	VCMPPD       $0x00, Y8, Y6, Y6
+	VCMPPD       $0x00, Y8, Y7, Y7
+	VBROADCASTSD constants<>+8(SB), Y8
+	VBLENDVPD    Y4, Y0, Y8, Y0
+	VBLENDVPD    Y5, Y1, Y8, Y1
+	VBLENDVPD    Y6, Y2, Y8, Y2
+	VBLENDVPD    Y7, Y3, Y8, Y3
+	VCMPPD       $0x03, Y0, Y0, Y4
+	VCMPPD       $0x03, Y1, Y1, Y5
+	VCMPPD       $0x03, Y2, Y2, Y6
+	VCMPPD       $0x03, Y3, Y3, Y7
+	VMOVMSKPS    Y4, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y5, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y6, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y7, R9
+	ORL          R9, CX
+	VCVTPD2PSY   Y0, X0
+	VMOVUPS      X0, (DX)(AX*4)
+	VCVTPD2PSY   Y1, X0
+	VMOVUPS      X0, 16(DX)(AX*4)
+	VCVTPD2PSY   Y2, X0
+	VMOVUPS      X0, 32(DX)(AX*4)
+	VCVTPD2PSY   Y3, X0
+	VMOVUPS      X0, 48(DX)(AX*4)
+	ADDQ         $+16, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+3, DI
+	SUBQ $+4, DI
+	JMP  l5
+
+l4:
+	LEAQ         (BX)(AX*4), R8
+	VCVTPS2PD    (R8), Y0
+	VBROADCASTSD constants<>+16(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD constants<>+16(SB), Y2
+	VMOVAPS      Y2, Y2
+	MOVQ         (SI), R9
+
+l6:
+	SUBQ         $+4, R8
+	VCVTPS2PD    (R8), Y2
+	VSUBPD       Y0, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMOVAPS      Y1, Y1
+	DECQ         R9
+	JG           l6
+	VBROADCASTSD 8(SI), Y2
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y0, Y1, Y0
+	VSUBPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+16(SB), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD constants<>+8(SB), Y2
+	VBLENDVPD    Y1, Y0, Y2, Y0
+	VCMPPD       $0x03, Y0, Y0, Y1
+	VMOVMSKPS    Y1, R8
+	ORL          R8, CX
+	VCVTPD2PSY   Y0, X0
+	VMOVUPS      X0, (DX)(AX*4)
+	ADDQ         $+4, AX
+
+l5:
+	CMPQ  AX, DI
+	JLE   l4
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx2WindowDeviationFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, FMA3
+TEXT ·avx2WindowDeviationFloat32(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), SI
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+16, R8
+	JMP  l2
+
+l1:
+	LEAQ         (BX)(AX*4), R9
+	VCVTPS2PD    (R9), Y0
+	VCVTPS2PD    16(R9), Y1
+	VCVTPS2PD    32(R9), Y2
+	VCVTPS2PD    48(R9), Y3
+	VBROADCASTSD constants<>+16(SB), Y4
+	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y4, Y7
+	VMOVAPS      Y4, Y4
+	VBROADCASTSD constants<>+16(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VMOVAPS      Y8, Y8
+	MOVQ         (SI), R10
+
+l3:
+	SUBQ         $+4, R9
+	VCVTPS2PD    (R9), Y12
+	VCVTPS2PD    16(R9), Y13
+	VCVTPS2PD    32(R9), Y14
+	VCVTPS2PD    48(R9), Y15
+	VSUBPD       Y0, Y12, Y12
+	VSUBPD       Y1, Y13, Y13
+	VSUBPD       Y2, Y14, Y14
+	VSUBPD       Y3, Y15, Y15
+	VADDPD       Y12, Y5, Y5
+	VADDPD       Y13, Y6, Y6
+	VADDPD       Y14, Y7, Y7
+	VADDPD       Y15, Y4, Y4
+	VMOVAPS      Y5, Y5
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
+	VMOVAPS      Y4, Y4
+	VFMADD231PD  Y12, Y12, Y9
+	VFMADD231PD  Y13, Y13, Y10
+	VFMADD231PD  Y14, Y14, Y11
+	VFMADD231PD  Y15, Y15, Y8
+	DECQ         R10
+	JG           l3
+	VBROADCASTSD 8(SI), Y0
+	VMULPD       Y0, Y9, Y1
+	VMULPD       Y0, Y10, Y2
+	VMULPD       Y0, Y11, Y3
+	VMULPD       Y0, Y8, Y0
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y6, Y6, Y6
+	VMULPD       Y7, Y7, Y7
+	VMULPD       Y4, Y4, Y4
+	VSUBPD       Y5, Y1, Y1
+	VSUBPD       Y6, Y2, Y2
+	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+16(SB), Y4
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y0, Y4, Y0
+	VBROADCASTSD 16(SI), Y4
+	VDIVPD       Y4, Y1, Y1
+	VDIVPD       Y4, Y2, Y2
+	VDIVPD       Y4, Y3, Y3
+	VDIVPD       Y4, Y0, Y0
+	VSQRTPD      Y1, Y1
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y3, Y3
+	VSQRTPD      Y0, Y0
+	VSUBPD       Y1, Y1, Y4
+	VSUBPD       Y2, Y2, Y5
+	VSUBPD       Y3, Y3, Y6
+	VSUBPD       Y0, Y0, Y7
+	VBROADCASTSD constants<>+16(SB), Y8
+	VCMPPD       $0x00, Y8, Y4, Y4
+	VCMPPD       $0x00, Y8, Y5, Y5
+	VCMPPD       $0x00, Y8, Y6, Y6
+	VCMPPD       $0x00, Y8, Y7, Y7
+	VBROADCASTSD constants<>+8(SB), Y8
+	VBLENDVPD    Y4, Y1, Y8, Y1
+	VBLENDVPD    Y5, Y2, Y8, Y2
+	VBLENDVPD    Y6, Y3, Y8, Y3
+	VBLENDVPD    Y7, Y0, Y8, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
+	VCMPPD       $0x03, Y2, Y2, Y5
+	VCMPPD       $0x03, Y3, Y3, Y6
+	VCMPPD       $0x03, Y0, Y0, Y7
+	VMOVMSKPS    Y4, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y5, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y6, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y7, R9
+	ORL          R9, CX
+	VCVTPD2PSY   Y1, X1
+	VMOVUPS      X1, (DX)(AX*4)
+	VCVTPD2PSY   Y2, X1
+	VMOVUPS      X1, 16(DX)(AX*4)
+	VCVTPD2PSY   Y3, X1
+	VMOVUPS      X1, 32(DX)(AX*4)
+	VCVTPD2PSY   Y0, X0
+	VMOVUPS      X0, 48(DX)(AX*4)
+	ADDQ         $+16, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+3, DI
+	SUBQ $+4, DI
+	JMP  l5
+
+l4:
+	LEAQ         (BX)(AX*4), R8
+	VCVTPS2PD    (R8), Y0
+	VBROADCASTSD constants<>+16(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD constants<>+16(SB), Y2
+	VMOVAPS      Y2, Y2
+	MOVQ         (SI), R9
+
+l6:
+	SUBQ         $+4, R8
+	VCVTPS2PD    (R8), Y3
+	VSUBPD       Y0, Y3, Y3
+	VADDPD       Y3, Y1, Y1
+	VMOVAPS      Y1, Y1
+	VFMADD231PD  Y3, Y3, Y2
+	DECQ         R9
+	JG           l6
+	VBROADCASTSD 8(SI), Y0
+	VMULPD       Y0, Y2, Y0
+	VMULPD       Y1, Y1, Y1
+	VSUBPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+16(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD 16(SI), Y1
+	VDIVPD       Y1, Y0, Y0
+	VSQRTPD      Y0, Y0
+	VSUBPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+16(SB), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD constants<>+8(SB), Y2
+	VBLENDVPD    Y1, Y0, Y2, Y0
+	VCMPPD       $0x03, Y0, Y0, Y1
+	VMOVMSKPS    Y1, R8
+	ORL          R8, CX
+	VCVTPD2PSY   Y0, X0
+	VMOVUPS      X0, (DX)(AX*4)
+	ADDQ         $+4, AX
+
+l5:
+	CMPQ  AX, DI
+	JLE   l4
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx2WindowSumFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX
+TEXT ·avx2WindowSumFloat64(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), SI
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+16, R8
+	JMP  l2
+
+l1:
+	LEAQ         (BX)(AX*8), R9
+	VMOVUPS      (R9), Y0
+	VMOVUPS      32(R9), Y1
+	VMOVUPS      64(R9), Y2
+	VMOVUPS      96(R9), Y3
+	VBROADCASTSD constants<>+16(SB), Y4
+	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y4, Y7
+	VMOVAPS      Y4, Y4
+	VBROADCASTSD constants<>+16(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y8
+	MOVQ         (SI), R10
+
+l3:
+	SUBQ         $+8, R9
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VMOVUPS      64(R9), Y10
+	VMOVUPS      96(R9), Y11
+	VSUBPD       Y0, Y8, Y8
+	VSUBPD       Y1, Y9, Y9
+	VSUBPD       Y2, Y10, Y10
+	VSUBPD       Y3, Y11, Y11
+	VADDPD       Y8, Y5, Y5
+	VADDPD       Y9, Y6, Y6
+	VADDPD       Y10, Y7, Y7
+	VADDPD       Y11, Y4, Y4
+	VMOVAPS      Y5, Y5
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
+	VMOVAPS      Y4, Y4
+	DECQ         R10
+	JG           l3
+	VBROADCASTSD 8(SI), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VADDPD       Y5, Y0, Y0
+	VADDPD       Y6, Y1, Y1
+	VADDPD       Y7, Y2, Y2
+	VADDPD       Y4, Y3, Y3
+	VSUBPD       Y0, Y0, Y4
+	VSUBPD       Y1, Y1, Y5
+	VSUBPD       Y2, Y2, Y6
+	VSUBPD       Y3, Y3, Y7
+	VBROADCASTSD constants<>+16(SB), Y8
+	VCMPPD       $0x00, Y8, Y4, Y4
+	VCMPPD       $0x00, Y8, Y5, Y5
+	VCMPPD       $0x00, Y8, Y6, Y6
+	VCMPPD       $0x00, Y8, Y7, Y7
+	VBROADCASTSD constants<>+8(SB), Y8
+	VBLENDVPD    Y4, Y0, Y8, Y0
+	VBLENDVPD    Y5, Y1, Y8, Y1
+	VBLENDVPD    Y6, Y2, Y8, Y2
+	VBLENDVPD    Y7, Y3, Y8, Y3
+	VCMPPD       $0x03, Y0, Y0, Y4
+	VCMPPD       $0x03, Y1, Y1, Y5
+	VCMPPD       $0x03, Y2, Y2, Y6
+	VCMPPD       $0x03, Y3, Y3, Y7
+	VMOVMSKPS    Y4, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y5, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y6, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y7, R9
+	ORL          R9, CX
+	VMOVUPS      Y0, (DX)(AX*8)
+	VMOVUPS      Y1, 32(DX)(AX*8)
+	VMOVUPS      Y2, 64(DX)(AX*8)
+	VMOVUPS      Y3, 96(DX)(AX*8)
+	ADDQ         $+16, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+3, DI
+	SUBQ $+4, DI
+	JMP  l5
+
+l4:
+	LEAQ         (BX)(AX*8), R8
+	VMOVUPS      (R8), Y0
+	VBROADCASTSD constants<>+16(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD constants<>+16(SB), Y2
+	VMOVAPS      Y2, Y2
+	MOVQ         (SI), R9
+
+l6:
+	SUBQ         $+8, R8
+	VMOVUPS      (R8), Y2
+	VSUBPD       Y0, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMOVAPS      Y1, Y1
+	DECQ         R9
+	JG           l6
+	VBROADCASTSD 8(SI), Y2
+	VMULPD       Y2, Y0, Y0
+	VADDPD       Y1, Y0, Y0
+	VSUBPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+16(SB), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD constants<>+8(SB), Y2
+	VBLENDVPD    Y1, Y0, Y2, Y0
+	VCMPPD       $0x03, Y0, Y0, Y1
+	VMOVMSKPS    Y1, R8
+	ORL          R8, CX
+	VMOVUPS      Y0, (DX)(AX*8)
+	ADDQ         $+4, AX
+
+l5:
+	CMPQ  AX, DI
+	JLE   l4
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx2WindowMeanFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX
+TEXT ·avx2WindowMeanFloat64(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), SI
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+16, R8
+	JMP  l2
+
+l1:
+	LEAQ         (BX)(AX*8), R9
+	VMOVUPS      (R9), Y0
+	VMOVUPS      32(R9), Y1
+	VMOVUPS      64(R9), Y2
+	VMOVUPS      96(R9), Y3
+	VBROADCASTSD constants<>+16(SB), Y4
+	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y4, Y7
+	VMOVAPS      Y4, Y4
+	VBROADCASTSD constants<>+16(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y8
+	MOVQ         (SI), R10
+
+l3:
+	SUBQ         $+8, R9
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VMOVUPS      64(R9), Y10
+	VMOVUPS      96(R9), Y11
+	VSUBPD       Y0, Y8, Y8
+	VSUBPD       Y1, Y9, Y9
+	VSUBPD       Y2, Y10, Y10
+	VSUBPD       Y3, Y11, Y11
+	VADDPD       Y8, Y5, Y5
+	VADDPD       Y9, Y6, Y6
+	VADDPD       Y10, Y7, Y7
+	VADDPD       Y11, Y4, Y4
+	VMOVAPS      Y5, Y5
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
+	VMOVAPS      Y4, Y4
+	DECQ         R10
+	JG           l3
+	VBROADCASTSD 8(SI), Y8
+	VDIVPD       Y8, Y5, Y5
+	VDIVPD       Y8, Y6, Y6
+	VDIVPD       Y8, Y7, Y7
+	VDIVPD       Y8, Y4, Y4
+	VADDPD       Y0, Y5, Y0
+	VADDPD       Y1, Y6, Y1
+	VADDPD       Y2, Y7, Y2
+	VADDPD       Y3, Y4, Y3
+	VSUBPD       Y0, Y0, Y4
+	VSUBPD       Y1, Y1, Y5
+	VSUBPD       Y2, Y2, Y6
+	VSUBPD       Y3, Y3, Y7
+	VBROADCASTSD constants<>+16(SB), Y8
+	VCMPPD       $0x00, Y8, Y4, Y4
+	VCMPPD       $0x00, Y8, Y5, Y5
+	VCMPPD       $0x00, Y8, Y6, Y6
+	VCMPPD       $0x00, Y8, Y7, Y7
+	VBROADCASTSD constants<>+8(SB), Y8
+	VBLENDVPD    Y4, Y0, Y8, Y0
+	VBLENDVPD    Y5, Y1, Y8, Y1
+	VBLENDVPD    Y6, Y2, Y8, Y2
+	VBLENDVPD    Y7, Y3, Y8, Y3
+	VCMPPD       $0x03, Y0, Y0, Y4
+	VCMPPD       $0x03, Y1, Y1, Y5
+	VCMPPD       $0x03, Y2, Y2, Y6
+	VCMPPD       $0x03, Y3, Y3, Y7
+	VMOVMSKPS    Y4, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y5, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y6, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y7, R9
+	ORL          R9, CX
+	VMOVUPS      Y0, (DX)(AX*8)
+	VMOVUPS      Y1, 32(DX)(AX*8)
+	VMOVUPS      Y2, 64(DX)(AX*8)
+	VMOVUPS      Y3, 96(DX)(AX*8)
+	ADDQ         $+16, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+3, DI
+	SUBQ $+4, DI
+	JMP  l5
+
+l4:
+	LEAQ         (BX)(AX*8), R8
+	VMOVUPS      (R8), Y0
+	VBROADCASTSD constants<>+16(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD constants<>+16(SB), Y2
+	VMOVAPS      Y2, Y2
+	MOVQ         (SI), R9
+
+l6:
+	SUBQ         $+8, R8
+	VMOVUPS      (R8), Y2
+	VSUBPD       Y0, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMOVAPS      Y1, Y1
+	DECQ         R9
+	JG           l6
+	VBROADCASTSD 8(SI), Y2
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y0, Y1, Y0
+	VSUBPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+16(SB), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD constants<>+8(SB), Y2
+	VBLENDVPD    Y1, Y0, Y2, Y0
+	VCMPPD       $0x03, Y0, Y0, Y1
+	VMOVMSKPS    Y1, R8
+	ORL          R8, CX
+	VMOVUPS      Y0, (DX)(AX*8)
+	ADDQ         $+4, AX
+
+l5:
+	CMPQ  AX, DI
+	JLE   l4
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx2WindowDeviationFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, FMA3
+TEXT ·avx2WindowDeviationFloat64(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), SI
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+16, R8
+	JMP  l2
+
+l1:
+	LEAQ         (BX)(AX*8), R9
+	VMOVUPS      (R9), Y0
+	VMOVUPS      32(R9), Y1
+	VMOVUPS      64(R9), Y2
+	VMOVUPS      96(R9), Y3
+	VBROADCASTSD constants<>+16(SB), Y4
+	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y4, Y7
+	VMOVAPS      Y4, Y4
+	VBROADCASTSD constants<>+16(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VMOVAPS      Y8, Y8
+	MOVQ         (SI), R10
+
+l3:
+	SUBQ         $+8, R9
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VMOVUPS      64(R9), Y14
+	VMOVUPS      96(R9), Y15
+	VSUBPD       Y0, Y12, Y12
+	VSUBPD       Y1, Y13, Y13
+	VSUBPD       Y2, Y14, Y14
+	VSUBPD       Y3, Y15, Y15
+	VADDPD       Y12, Y5, Y5
+	VADDPD       Y13, Y6, Y6
+	VADDPD       Y14, Y7, Y7
+	VADDPD       Y15, Y4, Y4
+	VMOVAPS      Y5, Y5
+	VMOVAPS      Y6, Y6
+	VMOVAPS      Y7, Y7
+	VMOVAPS      Y4, Y4
+	VFMADD231PD  Y12, Y12, Y9
+	VFMADD231PD  Y13, Y13, Y10
+	VFMADD231PD  Y14, Y14, Y11
+	VFMADD231PD  Y15, Y15, Y8
+	DECQ         R10
+	JG           l3
+	VBROADCASTSD 8(SI), Y0
+	VMULPD       Y0, Y9, Y1
+	VMULPD       Y0, Y10, Y2
+	VMULPD       Y0, Y11, Y3
+	VMULPD       Y0, Y8, Y0
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y6, Y6, Y6
+	VMULPD       Y7, Y7, Y7
+	VMULPD       Y4, Y4, Y4
+	VSUBPD       Y5, Y1, Y1
+	VSUBPD       Y6, Y2, Y2
+	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+16(SB), Y4
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y0, Y4, Y0
+	VBROADCASTSD 16(SI), Y4
+	VDIVPD       Y4, Y1, Y1
+	VDIVPD       Y4, Y2, Y2
+	VDIVPD       Y4, Y3, Y3
+	VDIVPD       Y4, Y0, Y0
+	VSQRTPD      Y1, Y1
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y3, Y3
+	VSQRTPD      Y0, Y0
+	VSUBPD       Y1, Y1, Y4
+	VSUBPD       Y2, Y2, Y5
+	VSUBPD       Y3, Y3, Y6
+	VSUBPD       Y0, Y0, Y7
+	VBROADCASTSD constants<>+16(SB), Y8
+	VCMPPD       $0x00, Y8, Y4, Y4
+	VCMPPD       $0x00, Y8, Y5, Y5
+	VCMPPD       $0x00, Y8, Y6, Y6
+	VCMPPD       $0x00, Y8, Y7, Y7
+	VBROADCASTSD constants<>+8(SB), Y8
+	VBLENDVPD    Y4, Y1, Y8, Y1
+	VBLENDVPD    Y5, Y2, Y8, Y2
+	VBLENDVPD    Y6, Y3, Y8, Y3
+	VBLENDVPD    Y7, Y0, Y8, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
+	VCMPPD       $0x03, Y2, Y2, Y5
+	VCMPPD       $0x03, Y3, Y3, Y6
+	VCMPPD       $0x03, Y0, Y0, Y7
+	VMOVMSKPS    Y4, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y5, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y6, R9
+	ORL          R9, CX
+	VMOVMSKPS    Y7, R9
+	ORL          R9, CX
+	VMOVUPS      Y1, (DX)(AX*8)
+	VMOVUPS      Y2, 32(DX)(AX*8)
+	VMOVUPS      Y3, 64(DX)(AX*8)
+	VMOVUPS      Y0, 96(DX)(AX*8)
+	ADDQ         $+16, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+3, DI
+	SUBQ $+4, DI
+	JMP  l5
+
+l4:
+	LEAQ         (BX)(AX*8), R8
+	VMOVUPS      (R8), Y0
+	VBROADCASTSD constants<>+16(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD constants<>+16(SB), Y2
+	VMOVAPS      Y2, Y2
+	MOVQ         (SI), R9
+
+l6:
+	SUBQ         $+8, R8
+	VMOVUPS      (R8), Y3
+	VSUBPD       Y0, Y3, Y3
+	VADDPD       Y3, Y1, Y1
+	VMOVAPS      Y1, Y1
+	VFMADD231PD  Y3, Y3, Y2
+	DECQ         R9
+	JG           l6
+	VBROADCASTSD 8(SI), Y0
+	VMULPD       Y0, Y2, Y0
+	VMULPD       Y1, Y1, Y1
+	VSUBPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+16(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD 16(SI), Y1
+	VDIVPD       Y1, Y0, Y0
+	VSQRTPD      Y0, Y0
+	VSUBPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+16(SB), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD constants<>+8(SB), Y2
+	VBLENDVPD    Y1, Y0, Y2, Y0
+	VCMPPD       $0x03, Y0, Y0, Y1
+	VMOVMSKPS    Y1, R8
+	ORL          R8, CX
+	VMOVUPS      Y0, (DX)(AX*8)
+	ADDQ         $+4, AX
+
+l5:
+	CMPQ  AX, DI
+	JLE   l4
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func avx2CopyRows(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 // Requires: AVX, AVX2
 TEXT ·avx2CopyRows(SB), NOSPLIT, $0-48

@@ -203,6 +203,12 @@ func avx512() *Set {
 	s.Passes[graph.Float64].BackReLU = avx512RowBackReLUFloat64
 	s.Passes[graph.Float32].BackGELU = avx512RowBackGELUFloat32
 	s.Passes[graph.Float64].BackGELU = avx512RowBackGELUFloat64
+	s.WindowSum[graph.Float32] = avx512WindowSumFloat32
+	s.WindowMean[graph.Float32] = avx512WindowMeanFloat32
+	s.WindowDeviation[graph.Float32] = avx512WindowDeviationFloat32
+	s.WindowSum[graph.Float64] = avx512WindowSumFloat64
+	s.WindowMean[graph.Float64] = avx512WindowMeanFloat64
+	s.WindowDeviation[graph.Float64] = avx512WindowDeviationFloat64
 	s.CopyRows = avx512CopyRows
 	s.FillRows[4] = avx512FillRows4
 	s.Transpose[4] = avx512Transpose4
@@ -434,6 +440,12 @@ func avx512RowBackReLUFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Point
 func avx512RowBackReLUFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
 func avx512RowBackGELUFloat32(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
 func avx512RowBackGELUFloat64(z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, u unsafe.Pointer, v unsafe.Pointer, w unsafe.Pointer, notes unsafe.Pointer, step int, rows int, bytes int)
+func avx512WindowSumFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx512WindowMeanFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx512WindowDeviationFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx512WindowSumFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx512WindowMeanFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+func avx512WindowDeviationFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512CopyRows(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx512FillRows4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx512Transpose4(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)

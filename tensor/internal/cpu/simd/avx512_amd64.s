@@ -28074,6 +28074,913 @@ l6:
 	VZEROUPPER
 	RET
 
+// func avx512WindowSumFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512WindowSumFloat32(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), SI
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	JMP  l2
+
+l1:
+	LEAQ         (BX)(AX*4), R9
+	VCVTPS2PD    (R9), Z0
+	VCVTPS2PD    32(R9), Z1
+	VCVTPS2PD    64(R9), Z2
+	VCVTPS2PD    96(R9), Z3
+	VBROADCASTSD constants<>+8(SB), Z4
+	VMOVAPS      Z4, Z5
+	VMOVAPS      Z4, Z6
+	VMOVAPS      Z4, Z7
+	VMOVAPS      Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z8
+	MOVQ         (SI), R10
+
+l3:
+	SUBQ         $+4, R9
+	VCVTPS2PD    (R9), Z8
+	VCVTPS2PD    32(R9), Z9
+	VCVTPS2PD    64(R9), Z10
+	VCVTPS2PD    96(R9), Z11
+	VSUBPD       Z0, Z8, Z8
+	VSUBPD       Z1, Z9, Z9
+	VSUBPD       Z2, Z10, Z10
+	VSUBPD       Z3, Z11, Z11
+	VADDPD       Z8, Z5, Z5
+	VADDPD       Z9, Z6, Z6
+	VADDPD       Z10, Z7, Z7
+	VADDPD       Z11, Z4, Z4
+	VMOVAPS      Z5, Z5
+	VMOVAPS      Z6, Z6
+	VMOVAPS      Z7, Z7
+	VMOVAPS      Z4, Z4
+	DECQ         R10
+	JG           l3
+	VBROADCASTSD 8(SI), Z8
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z8, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VADDPD       Z5, Z0, Z0
+	VADDPD       Z6, Z1, Z1
+	VADDPD       Z7, Z2, Z2
+	VADDPD       Z4, Z3, Z3
+	VSUBPD       Z0, Z0, Z4
+	VSUBPD       Z1, Z1, Z5
+	VSUBPD       Z2, Z2, Z6
+	VSUBPD       Z3, Z3, Z7
+	VBROADCASTSD constants<>+8(SB), Z8
+	VCMPPD       $0x00, Z8, Z4, K1
+	VCMPPD       $0x00, Z8, Z5, K2
+	VCMPPD       $0x00, Z8, Z6, K3
+	VCMPPD       $0x00, Z8, Z7, K4
+	VBROADCASTSD constants<>+16(SB), Z4
+	VBLENDMPD    Z0, Z4, K1, Z0
+	VBLENDMPD    Z1, Z4, K2, Z1
+	VBLENDMPD    Z2, Z4, K3, Z2
+	VBLENDMPD    Z3, Z4, K4, Z3
+	VCMPPD       $0x03, Z0, Z0, K1
+	VCMPPD       $0x03, Z1, Z1, K2
+	VCMPPD       $0x03, Z2, Z2, K3
+	VCMPPD       $0x03, Z3, Z3, K4
+	KMOVB        K1, R9
+	ORL          R9, CX
+	KMOVB        K2, R9
+	ORL          R9, CX
+	KMOVB        K3, R9
+	ORL          R9, CX
+	KMOVB        K4, R9
+	ORL          R9, CX
+	VCVTPD2PS    Z0, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	VCVTPD2PS    Z1, Y0
+	VMOVUPS      Y0, 32(DX)(AX*4)
+	VCVTPD2PS    Z2, Y0
+	VMOVUPS      Y0, 64(DX)(AX*4)
+	VCVTPD2PS    Z3, Y0
+	VMOVUPS      Y0, 96(DX)(AX*4)
+	ADDQ         $+32, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+7, DI
+	SUBQ $+8, DI
+	JMP  l5
+
+l4:
+	LEAQ         (BX)(AX*4), R8
+	VCVTPS2PD    (R8), Z0
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMOVAPS      Z1, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VMOVAPS      Z2, Z2
+	MOVQ         (SI), R9
+
+l6:
+	SUBQ         $+4, R8
+	VCVTPS2PD    (R8), Z2
+	VSUBPD       Z0, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VMOVAPS      Z1, Z1
+	DECQ         R9
+	JG           l6
+	VBROADCASTSD 8(SI), Z2
+	VMULPD       Z2, Z0, Z0
+	VADDPD       Z1, Z0, Z0
+	VSUBPD       Z0, Z0, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VCMPPD       $0x00, Z2, Z1, K1
+	VBROADCASTSD constants<>+16(SB), Z1
+	VBLENDMPD    Z0, Z1, K1, Z0
+	VCMPPD       $0x03, Z0, Z0, K1
+	KMOVB        K1, R8
+	ORL          R8, CX
+	VCVTPD2PS    Z0, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	ADDQ         $+8, AX
+
+l5:
+	CMPQ  AX, DI
+	JLE   l4
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx512WindowMeanFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512WindowMeanFloat32(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), SI
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	JMP  l2
+
+l1:
+	LEAQ         (BX)(AX*4), R9
+	VCVTPS2PD    (R9), Z0
+	VCVTPS2PD    32(R9), Z1
+	VCVTPS2PD    64(R9), Z2
+	VCVTPS2PD    96(R9), Z3
+	VBROADCASTSD constants<>+8(SB), Z4
+	VMOVAPS      Z4, Z5
+	VMOVAPS      Z4, Z6
+	VMOVAPS      Z4, Z7
+	VMOVAPS      Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z8
+	MOVQ         (SI), R10
+
+l3:
+	SUBQ         $+4, R9
+	VCVTPS2PD    (R9), Z8
+	VCVTPS2PD    32(R9), Z9
+	VCVTPS2PD    64(R9), Z10
+	VCVTPS2PD    96(R9), Z11
+	VSUBPD       Z0, Z8, Z8
+	VSUBPD       Z1, Z9, Z9
+	VSUBPD       Z2, Z10, Z10
+	VSUBPD       Z3, Z11, Z11
+	VADDPD       Z8, Z5, Z5
+	VADDPD       Z9, Z6, Z6
+	VADDPD       Z10, Z7, Z7
+	VADDPD       Z11, Z4, Z4
+	VMOVAPS      Z5, Z5
+	VMOVAPS      Z6, Z6
+	VMOVAPS      Z7, Z7
+	VMOVAPS      Z4, Z4
+	DECQ         R10
+	JG           l3
+	VBROADCASTSD 8(SI), Z8
+	VDIVPD       Z8, Z5, Z5
+	VDIVPD       Z8, Z6, Z6
+	VDIVPD       Z8, Z7, Z7
+	VDIVPD       Z8, Z4, Z4
+	VADDPD       Z0, Z5, Z0
+	VADDPD       Z1, Z6, Z1
+	VADDPD       Z2, Z7, Z2
+	VADDPD       Z3, Z4, Z3
+	VSUBPD       Z0, Z0, Z4
+	VSUBPD       Z1, Z1, Z5
+	VSUBPD       Z2, Z2, Z6
+	VSUBPD       Z3, Z3, Z7
+	VBROADCASTSD constants<>+8(SB), Z8
+	VCMPPD       $0x00, Z8, Z4, K1
+	VCMPPD       $0x00, Z8, Z5, K2
+	VCMPPD       $0x00, Z8, Z6, K3
+	VCMPPD       $0x00, Z8, Z7, K4
+	VBROADCASTSD constants<>+16(SB), Z4
+	VBLENDMPD    Z0, Z4, K1, Z0
+	VBLENDMPD    Z1, Z4, K2, Z1
+	VBLENDMPD    Z2, Z4, K3, Z2
+	VBLENDMPD    Z3, Z4, K4, Z3
+	VCMPPD       $0x03, Z0, Z0, K1
+	VCMPPD       $0x03, Z1, Z1, K2
+	VCMPPD       $0x03, Z2, Z2, K3
+	VCMPPD       $0x03, Z3, Z3, K4
+	KMOVB        K1, R9
+	ORL          R9, CX
+	KMOVB        K2, R9
+	ORL          R9, CX
+	KMOVB        K3, R9
+	ORL          R9, CX
+	KMOVB        K4, R9
+	ORL          R9, CX
+	VCVTPD2PS    Z0, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	VCVTPD2PS    Z1, Y0
+	VMOVUPS      Y0, 32(DX)(AX*4)
+	VCVTPD2PS    Z2, Y0
+	VMOVUPS      Y0, 64(DX)(AX*4)
+	VCVTPD2PS    Z3, Y0
+	VMOVUPS      Y0, 96(DX)(AX*4)
+	ADDQ         $+32, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+7, DI
+	SUBQ $+8, DI
+	JMP  l5
+
+l4:
+	LEAQ         (BX)(AX*4), R8
+	VCVTPS2PD    (R8), Z0
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMOVAPS      Z1, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VMOVAPS      Z2, Z2
+	MOVQ         (SI), R9
+
+l6:
+	SUBQ         $+4, R8
+	VCVTPS2PD    (R8), Z2
+	VSUBPD       Z0, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VMOVAPS      Z1, Z1
+	DECQ         R9
+	JG           l6
+	VBROADCASTSD 8(SI), Z2
+	VDIVPD       Z2, Z1, Z1
+	VADDPD       Z0, Z1, Z0
+	VSUBPD       Z0, Z0, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VCMPPD       $0x00, Z2, Z1, K1
+	VBROADCASTSD constants<>+16(SB), Z1
+	VBLENDMPD    Z0, Z1, K1, Z0
+	VCMPPD       $0x03, Z0, Z0, K1
+	KMOVB        K1, R8
+	ORL          R8, CX
+	VCVTPD2PS    Z0, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	ADDQ         $+8, AX
+
+l5:
+	CMPQ  AX, DI
+	JLE   l4
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx512WindowDeviationFloat32(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512WindowDeviationFloat32(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), SI
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	JMP  l2
+
+l1:
+	LEAQ         (BX)(AX*4), R9
+	VCVTPS2PD    (R9), Z0
+	VCVTPS2PD    32(R9), Z1
+	VCVTPS2PD    64(R9), Z2
+	VCVTPS2PD    96(R9), Z3
+	VBROADCASTSD constants<>+8(SB), Z4
+	VMOVAPS      Z4, Z5
+	VMOVAPS      Z4, Z6
+	VMOVAPS      Z4, Z7
+	VMOVAPS      Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z10
+	VMOVAPS      Z8, Z11
+	VMOVAPS      Z8, Z8
+	MOVQ         (SI), R10
+
+l3:
+	SUBQ         $+4, R9
+	VCVTPS2PD    (R9), Z12
+	VCVTPS2PD    32(R9), Z13
+	VCVTPS2PD    64(R9), Z14
+	VCVTPS2PD    96(R9), Z15
+	VSUBPD       Z0, Z12, Z12
+	VSUBPD       Z1, Z13, Z13
+	VSUBPD       Z2, Z14, Z14
+	VSUBPD       Z3, Z15, Z15
+	VADDPD       Z12, Z5, Z5
+	VADDPD       Z13, Z6, Z6
+	VADDPD       Z14, Z7, Z7
+	VADDPD       Z15, Z4, Z4
+	VMOVAPS      Z5, Z5
+	VMOVAPS      Z6, Z6
+	VMOVAPS      Z7, Z7
+	VMOVAPS      Z4, Z4
+	VFMADD231PD  Z12, Z12, Z9
+	VFMADD231PD  Z13, Z13, Z10
+	VFMADD231PD  Z14, Z14, Z11
+	VFMADD231PD  Z15, Z15, Z8
+	DECQ         R10
+	JG           l3
+	VBROADCASTSD 8(SI), Z0
+	VMULPD       Z0, Z9, Z1
+	VMULPD       Z0, Z10, Z2
+	VMULPD       Z0, Z11, Z3
+	VMULPD       Z0, Z8, Z0
+	VMULPD       Z5, Z5, Z5
+	VMULPD       Z6, Z6, Z6
+	VMULPD       Z7, Z7, Z7
+	VMULPD       Z4, Z4, Z4
+	VSUBPD       Z5, Z1, Z1
+	VSUBPD       Z6, Z2, Z2
+	VSUBPD       Z7, Z3, Z3
+	VSUBPD       Z4, Z0, Z0
+	VBROADCASTSD constants<>+8(SB), Z4
+	VMAXPD       Z1, Z4, Z1
+	VMAXPD       Z2, Z4, Z2
+	VMAXPD       Z3, Z4, Z3
+	VMAXPD       Z0, Z4, Z0
+	VBROADCASTSD 16(SI), Z4
+	VDIVPD       Z4, Z1, Z1
+	VDIVPD       Z4, Z2, Z2
+	VDIVPD       Z4, Z3, Z3
+	VDIVPD       Z4, Z0, Z0
+	VSQRTPD      Z1, Z1
+	VSQRTPD      Z2, Z2
+	VSQRTPD      Z3, Z3
+	VSQRTPD      Z0, Z0
+	VSUBPD       Z1, Z1, Z4
+	VSUBPD       Z2, Z2, Z5
+	VSUBPD       Z3, Z3, Z6
+	VSUBPD       Z0, Z0, Z7
+	VBROADCASTSD constants<>+8(SB), Z8
+	VCMPPD       $0x00, Z8, Z4, K1
+	VCMPPD       $0x00, Z8, Z5, K2
+	VCMPPD       $0x00, Z8, Z6, K3
+	VCMPPD       $0x00, Z8, Z7, K4
+	VBROADCASTSD constants<>+16(SB), Z4
+	VBLENDMPD    Z1, Z4, K1, Z1
+	VBLENDMPD    Z2, Z4, K2, Z2
+	VBLENDMPD    Z3, Z4, K3, Z3
+	VBLENDMPD    Z0, Z4, K4, Z0
+	VCMPPD       $0x03, Z1, Z1, K1
+	VCMPPD       $0x03, Z2, Z2, K2
+	VCMPPD       $0x03, Z3, Z3, K3
+	VCMPPD       $0x03, Z0, Z0, K4
+	KMOVB        K1, R9
+	ORL          R9, CX
+	KMOVB        K2, R9
+	ORL          R9, CX
+	KMOVB        K3, R9
+	ORL          R9, CX
+	KMOVB        K4, R9
+	ORL          R9, CX
+	VCVTPD2PS    Z1, Y1
+	VMOVUPS      Y1, (DX)(AX*4)
+	VCVTPD2PS    Z2, Y1
+	VMOVUPS      Y1, 32(DX)(AX*4)
+	VCVTPD2PS    Z3, Y1
+	VMOVUPS      Y1, 64(DX)(AX*4)
+	VCVTPD2PS    Z0, Y0
+	VMOVUPS      Y0, 96(DX)(AX*4)
+	ADDQ         $+32, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+7, DI
+	SUBQ $+8, DI
+	JMP  l5
+
+l4:
+	LEAQ         (BX)(AX*4), R8
+	VCVTPS2PD    (R8), Z0
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMOVAPS      Z1, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VMOVAPS      Z2, Z2
+	MOVQ         (SI), R9
+
+l6:
+	SUBQ         $+4, R8
+	VCVTPS2PD    (R8), Z3
+	VSUBPD       Z0, Z3, Z3
+	VADDPD       Z3, Z1, Z1
+	VMOVAPS      Z1, Z1
+	VFMADD231PD  Z3, Z3, Z2
+	DECQ         R9
+	JG           l6
+	VBROADCASTSD 8(SI), Z0
+	VMULPD       Z0, Z2, Z0
+	VMULPD       Z1, Z1, Z1
+	VSUBPD       Z1, Z0, Z0
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VBROADCASTSD 16(SI), Z1
+	VDIVPD       Z1, Z0, Z0
+	VSQRTPD      Z0, Z0
+	VSUBPD       Z0, Z0, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VCMPPD       $0x00, Z2, Z1, K1
+	VBROADCASTSD constants<>+16(SB), Z1
+	VBLENDMPD    Z0, Z1, K1, Z0
+	VCMPPD       $0x03, Z0, Z0, K1
+	KMOVB        K1, R8
+	ORL          R8, CX
+	VCVTPD2PS    Z0, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	ADDQ         $+8, AX
+
+l5:
+	CMPQ  AX, DI
+	JLE   l4
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx512WindowSumFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512WindowSumFloat64(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), SI
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	JMP  l2
+
+l1:
+	LEAQ         (BX)(AX*8), R9
+	VMOVUPS      (R9), Z0
+	VMOVUPS      64(R9), Z1
+	VMOVUPS      128(R9), Z2
+	VMOVUPS      192(R9), Z3
+	VBROADCASTSD constants<>+8(SB), Z4
+	VMOVAPS      Z4, Z5
+	VMOVAPS      Z4, Z6
+	VMOVAPS      Z4, Z7
+	VMOVAPS      Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z8
+	MOVQ         (SI), R10
+
+l3:
+	SUBQ         $+8, R9
+	VMOVUPS      (R9), Z8
+	VMOVUPS      64(R9), Z9
+	VMOVUPS      128(R9), Z10
+	VMOVUPS      192(R9), Z11
+	VSUBPD       Z0, Z8, Z8
+	VSUBPD       Z1, Z9, Z9
+	VSUBPD       Z2, Z10, Z10
+	VSUBPD       Z3, Z11, Z11
+	VADDPD       Z8, Z5, Z5
+	VADDPD       Z9, Z6, Z6
+	VADDPD       Z10, Z7, Z7
+	VADDPD       Z11, Z4, Z4
+	VMOVAPS      Z5, Z5
+	VMOVAPS      Z6, Z6
+	VMOVAPS      Z7, Z7
+	VMOVAPS      Z4, Z4
+	DECQ         R10
+	JG           l3
+	VBROADCASTSD 8(SI), Z8
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z8, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VADDPD       Z5, Z0, Z0
+	VADDPD       Z6, Z1, Z1
+	VADDPD       Z7, Z2, Z2
+	VADDPD       Z4, Z3, Z3
+	VSUBPD       Z0, Z0, Z4
+	VSUBPD       Z1, Z1, Z5
+	VSUBPD       Z2, Z2, Z6
+	VSUBPD       Z3, Z3, Z7
+	VBROADCASTSD constants<>+8(SB), Z8
+	VCMPPD       $0x00, Z8, Z4, K1
+	VCMPPD       $0x00, Z8, Z5, K2
+	VCMPPD       $0x00, Z8, Z6, K3
+	VCMPPD       $0x00, Z8, Z7, K4
+	VBROADCASTSD constants<>+16(SB), Z4
+	VBLENDMPD    Z0, Z4, K1, Z0
+	VBLENDMPD    Z1, Z4, K2, Z1
+	VBLENDMPD    Z2, Z4, K3, Z2
+	VBLENDMPD    Z3, Z4, K4, Z3
+	VCMPPD       $0x03, Z0, Z0, K1
+	VCMPPD       $0x03, Z1, Z1, K2
+	VCMPPD       $0x03, Z2, Z2, K3
+	VCMPPD       $0x03, Z3, Z3, K4
+	KMOVB        K1, R9
+	ORL          R9, CX
+	KMOVB        K2, R9
+	ORL          R9, CX
+	KMOVB        K3, R9
+	ORL          R9, CX
+	KMOVB        K4, R9
+	ORL          R9, CX
+	VMOVUPS      Z0, (DX)(AX*8)
+	VMOVUPS      Z1, 64(DX)(AX*8)
+	VMOVUPS      Z2, 128(DX)(AX*8)
+	VMOVUPS      Z3, 192(DX)(AX*8)
+	ADDQ         $+32, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+7, DI
+	SUBQ $+8, DI
+	JMP  l5
+
+l4:
+	LEAQ         (BX)(AX*8), R8
+	VMOVUPS      (R8), Z0
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMOVAPS      Z1, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VMOVAPS      Z2, Z2
+	MOVQ         (SI), R9
+
+l6:
+	SUBQ         $+8, R8
+	VMOVUPS      (R8), Z2
+	VSUBPD       Z0, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VMOVAPS      Z1, Z1
+	DECQ         R9
+	JG           l6
+	VBROADCASTSD 8(SI), Z2
+	VMULPD       Z2, Z0, Z0
+	VADDPD       Z1, Z0, Z0
+	VSUBPD       Z0, Z0, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VCMPPD       $0x00, Z2, Z1, K1
+	VBROADCASTSD constants<>+16(SB), Z1
+	VBLENDMPD    Z0, Z1, K1, Z0
+	VCMPPD       $0x03, Z0, Z0, K1
+	KMOVB        K1, R8
+	ORL          R8, CX
+	VMOVUPS      Z0, (DX)(AX*8)
+	ADDQ         $+8, AX
+
+l5:
+	CMPQ  AX, DI
+	JLE   l4
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx512WindowMeanFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512WindowMeanFloat64(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), SI
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	JMP  l2
+
+l1:
+	LEAQ         (BX)(AX*8), R9
+	VMOVUPS      (R9), Z0
+	VMOVUPS      64(R9), Z1
+	VMOVUPS      128(R9), Z2
+	VMOVUPS      192(R9), Z3
+	VBROADCASTSD constants<>+8(SB), Z4
+	VMOVAPS      Z4, Z5
+	VMOVAPS      Z4, Z6
+	VMOVAPS      Z4, Z7
+	VMOVAPS      Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z8
+	MOVQ         (SI), R10
+
+l3:
+	SUBQ         $+8, R9
+	VMOVUPS      (R9), Z8
+	VMOVUPS      64(R9), Z9
+	VMOVUPS      128(R9), Z10
+	VMOVUPS      192(R9), Z11
+	VSUBPD       Z0, Z8, Z8
+	VSUBPD       Z1, Z9, Z9
+	VSUBPD       Z2, Z10, Z10
+	VSUBPD       Z3, Z11, Z11
+	VADDPD       Z8, Z5, Z5
+	VADDPD       Z9, Z6, Z6
+	VADDPD       Z10, Z7, Z7
+	VADDPD       Z11, Z4, Z4
+	VMOVAPS      Z5, Z5
+	VMOVAPS      Z6, Z6
+	VMOVAPS      Z7, Z7
+	VMOVAPS      Z4, Z4
+	DECQ         R10
+	JG           l3
+	VBROADCASTSD 8(SI), Z8
+	VDIVPD       Z8, Z5, Z5
+	VDIVPD       Z8, Z6, Z6
+	VDIVPD       Z8, Z7, Z7
+	VDIVPD       Z8, Z4, Z4
+	VADDPD       Z0, Z5, Z0
+	VADDPD       Z1, Z6, Z1
+	VADDPD       Z2, Z7, Z2
+	VADDPD       Z3, Z4, Z3
+	VSUBPD       Z0, Z0, Z4
+	VSUBPD       Z1, Z1, Z5
+	VSUBPD       Z2, Z2, Z6
+	VSUBPD       Z3, Z3, Z7
+	VBROADCASTSD constants<>+8(SB), Z8
+	VCMPPD       $0x00, Z8, Z4, K1
+	VCMPPD       $0x00, Z8, Z5, K2
+	VCMPPD       $0x00, Z8, Z6, K3
+	VCMPPD       $0x00, Z8, Z7, K4
+	VBROADCASTSD constants<>+16(SB), Z4
+	VBLENDMPD    Z0, Z4, K1, Z0
+	VBLENDMPD    Z1, Z4, K2, Z1
+	VBLENDMPD    Z2, Z4, K3, Z2
+	VBLENDMPD    Z3, Z4, K4, Z3
+	VCMPPD       $0x03, Z0, Z0, K1
+	VCMPPD       $0x03, Z1, Z1, K2
+	VCMPPD       $0x03, Z2, Z2, K3
+	VCMPPD       $0x03, Z3, Z3, K4
+	KMOVB        K1, R9
+	ORL          R9, CX
+	KMOVB        K2, R9
+	ORL          R9, CX
+	KMOVB        K3, R9
+	ORL          R9, CX
+	KMOVB        K4, R9
+	ORL          R9, CX
+	VMOVUPS      Z0, (DX)(AX*8)
+	VMOVUPS      Z1, 64(DX)(AX*8)
+	VMOVUPS      Z2, 128(DX)(AX*8)
+	VMOVUPS      Z3, 192(DX)(AX*8)
+	ADDQ         $+32, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+7, DI
+	SUBQ $+8, DI
+	JMP  l5
+
+l4:
+	LEAQ         (BX)(AX*8), R8
+	VMOVUPS      (R8), Z0
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMOVAPS      Z1, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VMOVAPS      Z2, Z2
+	MOVQ         (SI), R9
+
+l6:
+	SUBQ         $+8, R8
+	VMOVUPS      (R8), Z2
+	VSUBPD       Z0, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VMOVAPS      Z1, Z1
+	DECQ         R9
+	JG           l6
+	VBROADCASTSD 8(SI), Z2
+	VDIVPD       Z2, Z1, Z1
+	VADDPD       Z0, Z1, Z0
+	VSUBPD       Z0, Z0, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VCMPPD       $0x00, Z2, Z1, K1
+	VBROADCASTSD constants<>+16(SB), Z1
+	VBLENDMPD    Z0, Z1, K1, Z0
+	VCMPPD       $0x03, Z0, Z0, K1
+	KMOVB        K1, R8
+	ORL          R8, CX
+	VMOVUPS      Z0, (DX)(AX*8)
+	ADDQ         $+8, AX
+
+l5:
+	CMPQ  AX, DI
+	JLE   l4
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func avx512WindowDeviationFloat64(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512WindowDeviationFloat64(SB), NOSPLIT, $0-41
+	MOVQ $+0, AX
+	MOVQ z+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ b+24(FP), SI
+	MOVQ c+32(FP), CX
+	MOVQ n+0(FP), DI
+	XORL CX, CX
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	JMP  l2
+
+l1:
+	LEAQ         (BX)(AX*8), R9
+	VMOVUPS      (R9), Z0
+	VMOVUPS      64(R9), Z1
+	VMOVUPS      128(R9), Z2
+	VMOVUPS      192(R9), Z3
+	VBROADCASTSD constants<>+8(SB), Z4
+	VMOVAPS      Z4, Z5
+	VMOVAPS      Z4, Z6
+	VMOVAPS      Z4, Z7
+	VMOVAPS      Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z10
+	VMOVAPS      Z8, Z11
+	VMOVAPS      Z8, Z8
+	MOVQ         (SI), R10
+
+l3:
+	SUBQ         $+8, R9
+	VMOVUPS      (R9), Z12
+	VMOVUPS      64(R9), Z13
+	VMOVUPS      128(R9), Z14
+	VMOVUPS      192(R9), Z15
+	VSUBPD       Z0, Z12, Z12
+	VSUBPD       Z1, Z13, Z13
+	VSUBPD       Z2, Z14, Z14
+	VSUBPD       Z3, Z15, Z15
+	VADDPD       Z12, Z5, Z5
+	VADDPD       Z13, Z6, Z6
+	VADDPD       Z14, Z7, Z7
+	VADDPD       Z15, Z4, Z4
+	VMOVAPS      Z5, Z5
+	VMOVAPS      Z6, Z6
+	VMOVAPS      Z7, Z7
+	VMOVAPS      Z4, Z4
+	VFMADD231PD  Z12, Z12, Z9
+	VFMADD231PD  Z13, Z13, Z10
+	VFMADD231PD  Z14, Z14, Z11
+	VFMADD231PD  Z15, Z15, Z8
+	DECQ         R10
+	JG           l3
+	VBROADCASTSD 8(SI), Z0
+	VMULPD       Z0, Z9, Z1
+	VMULPD       Z0, Z10, Z2
+	VMULPD       Z0, Z11, Z3
+	VMULPD       Z0, Z8, Z0
+	VMULPD       Z5, Z5, Z5
+	VMULPD       Z6, Z6, Z6
+	VMULPD       Z7, Z7, Z7
+	VMULPD       Z4, Z4, Z4
+	VSUBPD       Z5, Z1, Z1
+	VSUBPD       Z6, Z2, Z2
+	VSUBPD       Z7, Z3, Z3
+	VSUBPD       Z4, Z0, Z0
+	VBROADCASTSD constants<>+8(SB), Z4
+	VMAXPD       Z1, Z4, Z1
+	VMAXPD       Z2, Z4, Z2
+	VMAXPD       Z3, Z4, Z3
+	VMAXPD       Z0, Z4, Z0
+	VBROADCASTSD 16(SI), Z4
+	VDIVPD       Z4, Z1, Z1
+	VDIVPD       Z4, Z2, Z2
+	VDIVPD       Z4, Z3, Z3
+	VDIVPD       Z4, Z0, Z0
+	VSQRTPD      Z1, Z1
+	VSQRTPD      Z2, Z2
+	VSQRTPD      Z3, Z3
+	VSQRTPD      Z0, Z0
+	VSUBPD       Z1, Z1, Z4
+	VSUBPD       Z2, Z2, Z5
+	VSUBPD       Z3, Z3, Z6
+	VSUBPD       Z0, Z0, Z7
+	VBROADCASTSD constants<>+8(SB), Z8
+	VCMPPD       $0x00, Z8, Z4, K1
+	VCMPPD       $0x00, Z8, Z5, K2
+	VCMPPD       $0x00, Z8, Z6, K3
+	VCMPPD       $0x00, Z8, Z7, K4
+	VBROADCASTSD constants<>+16(SB), Z4
+	VBLENDMPD    Z1, Z4, K1, Z1
+	VBLENDMPD    Z2, Z4, K2, Z2
+	VBLENDMPD    Z3, Z4, K3, Z3
+	VBLENDMPD    Z0, Z4, K4, Z0
+	VCMPPD       $0x03, Z1, Z1, K1
+	VCMPPD       $0x03, Z2, Z2, K2
+	VCMPPD       $0x03, Z3, Z3, K3
+	VCMPPD       $0x03, Z0, Z0, K4
+	KMOVB        K1, R9
+	ORL          R9, CX
+	KMOVB        K2, R9
+	ORL          R9, CX
+	KMOVB        K3, R9
+	ORL          R9, CX
+	KMOVB        K4, R9
+	ORL          R9, CX
+	VMOVUPS      Z1, (DX)(AX*8)
+	VMOVUPS      Z2, 64(DX)(AX*8)
+	VMOVUPS      Z3, 128(DX)(AX*8)
+	VMOVUPS      Z0, 192(DX)(AX*8)
+	ADDQ         $+32, AX
+
+l2:
+	CMPQ AX, R8
+	JLE  l1
+	ADDQ $+7, DI
+	SUBQ $+8, DI
+	JMP  l5
+
+l4:
+	LEAQ         (BX)(AX*8), R8
+	VMOVUPS      (R8), Z0
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMOVAPS      Z1, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VMOVAPS      Z2, Z2
+	MOVQ         (SI), R9
+
+l6:
+	SUBQ         $+8, R8
+	VMOVUPS      (R8), Z3
+	VSUBPD       Z0, Z3, Z3
+	VADDPD       Z3, Z1, Z1
+	VMOVAPS      Z1, Z1
+	VFMADD231PD  Z3, Z3, Z2
+	DECQ         R9
+	JG           l6
+	VBROADCASTSD 8(SI), Z0
+	VMULPD       Z0, Z2, Z0
+	VMULPD       Z1, Z1, Z1
+	VSUBPD       Z1, Z0, Z0
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VBROADCASTSD 16(SI), Z1
+	VDIVPD       Z1, Z0, Z0
+	VSQRTPD      Z0, Z0
+	VSUBPD       Z0, Z0, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VCMPPD       $0x00, Z2, Z1, K1
+	VBROADCASTSD constants<>+16(SB), Z1
+	VBLENDMPD    Z0, Z1, K1, Z0
+	VCMPPD       $0x03, Z0, Z0, K1
+	KMOVB        K1, R8
+	ORL          R8, CX
+	VMOVUPS      Z0, (DX)(AX*8)
+	ADDQ         $+8, AX
+
+l5:
+	CMPQ  AX, DI
+	JLE   l4
+	TESTL CX, CX
+	SETNE ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func avx512CopyRows(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 // Requires: AVX, AVX512F
 TEXT ·avx512CopyRows(SB), NOSPLIT, $0-48

@@ -28,6 +28,13 @@ type (
 	Patch func(c unsafe.Pointer, cStep int, a unsafe.Pointer, aDown, aStep int, b unsafe.Pointer, bStep, rows, bytes, depth, add int)
 )
 
+// Window describes windows of at least two elements.
+type Window struct {
+	Earlier int     // elements before the last
+	Count   float64 // elements in all
+	Divisor float64 // of Count·Σx² - (Σx)², to give the variance
+}
+
 // PatchRows is the most rows that a Patch takes.
 const PatchRows = 6
 
@@ -40,6 +47,10 @@ type Set struct {
 	Count   Loop                                   // element i is the Int64 *a + i·*b
 	Dot     [graph.NumDTypes]Dot
 	Passes  [graph.NumDTypes]Passes
+
+	// These take the window that ends at each element of a, and b is a *Window. They leave any that holds NaN or an
+	// infinity unfinished.
+	WindowSum, WindowMean, WindowDeviation [graph.NumDTypes]Loop
 
 	CopyRows  Move    // bytes is a multiple of 4
 	FillRows  [9]Move // by an element's size: each row repeats one element

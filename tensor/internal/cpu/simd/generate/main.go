@@ -58,7 +58,7 @@ func main() {
 	flag.Parse()
 	for _, t := range []*target{{name: "avx2", width: 32, registers: 16}, {name: "avx512", width: 64, registers: 32}} {
 		t.file = ir.NewFile()
-		for _, kernels := range []func(*target){arithmetic, conversions, exponentials, trigonometry, errorFunctions, random, folds, rowPasses, finishes, moves, products} {
+		for _, kernels := range []func(*target){arithmetic, conversions, exponentials, trigonometry, errorFunctions, random, folds, rowPasses, finishes, windows, moves, products} {
 			kernels(t)
 		}
 		if err := t.write(*out); err != nil {
