@@ -37,6 +37,7 @@ type Descent struct {
 	rate       float64        // of the latest step
 	skipped    *tensor.Tensor // how many steps had a gradient that was not finite; only the device knows
 	norm       *tensor.Tensor
+	identity   *int // shows a Trainer that another optimiser has been assigned over this one
 }
 
 type parameter struct {
@@ -54,7 +55,7 @@ type treatment struct {
 
 // newDescent leaves out repeats, so that a shared weight is updated once.
 func newDescent(op string, tensors []*tensor.Tensor, rate float64, moments ...string) Descent {
-	d, seen := Descent{Rate: rate, moments: moments}, map[*tensor.Tensor]bool{}
+	d, seen := Descent{Rate: rate, moments: moments, identity: new(int)}, map[*tensor.Tensor]bool{}
 	for i, t := range tensors {
 		if err := tensor.Catch(func() { t.Grad() }); err != nil {
 			fail(op, "tensor %d is not a parameter: %w", i, err)

@@ -16,7 +16,7 @@ func NewSGD(params []*tensor.Tensor, rate float64) *SGD {
 }
 
 // Step updates the parameters from their gradients, and forgets those.
-func (o *SGD) Step() { tensor.Unrehearsed(o, func() { o.StepScaled(nil) }) }
+func (o *SGD) Step() { o.StepScaled(nil) }
 
 // StepScaled is as Optimiser says.
 func (o *SGD) StepScaled(scale *tensor.Tensor) (finite *tensor.Tensor) {
@@ -66,7 +66,7 @@ func newAdam(op string, params []*tensor.Tensor, rate float64) *Adam {
 }
 
 // Step updates the parameters from their gradients, and forgets those.
-func (o *Adam) Step() { tensor.Unrehearsed(o, func() { o.StepScaled(nil) }) }
+func (o *Adam) Step() { o.StepScaled(nil) }
 
 // StepScaled is as Optimiser says.
 func (o *Adam) StepScaled(scale *tensor.Tensor) (finite *tensor.Tensor) {

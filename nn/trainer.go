@@ -11,11 +11,27 @@ func NewTrainer(o Optimiser, loss func(x, y *tensor.Tensor) *tensor.Tensor) Trai
 	if o == nil || loss == nil {
 		fail("NewTrainer", "the optimiser or the loss is nil")
 	}
-	return Trainer{tensor.Capture(func(in ...*tensor.Tensor) []*tensor.Tensor {
+	gradients := func(in ...*tensor.Tensor) []*tensor.Tensor {
 		l := loss(in[0], in[1])
 		l.Backward()
-		o.Step()
 		return []*tensor.Tensor{l}
+	}
+	var own *Descent
+	switch o := o.(type) {
+	case *SGD:
+		own = &o.Descent
+	case *Adam:
+		own = &o.Descent
+	default: // the user's may depend on more than it declares, so it is rehearsed
+		return Trainer{tensor.Capture(func(in ...*tensor.Tensor) []*tensor.Tensor {
+			results := gradients(in...)
+			o.Step()
+			return results
+		})}
+	}
+	return Trainer{tensor.CaptureThen(gradients, func() {
+		tensor.Watch(&own.identity)
+		o.Step()
 	})}
 }
 

@@ -1,6 +1,7 @@
 package nn_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -76,6 +77,92 @@ func TestATrainerIsThePlainLoop(t *testing.T) {
 			})
 		})
 	}
+}
+
+// halving is an optimiser of the user's own, with a setting that it does not declare.
+type halving struct {
+	*nn.Adam
+	decay *float64
+}
+
+func (h halving) Step() {
+	h.WeightDecay = *h.decay
+	h.Rate /= 2
+	h.Adam.Step()
+	h.Rate *= 2
+}
+
+func TestATrainerFollowsItsOptimiserOrRefuses(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		for name, c := range map[string]struct {
+			wrapped, inside, refused bool
+		}{"assigned over": {}, "changed by the loss": {inside: true, refused: true}, "the user's own": {wrapped: true, refused: true}} {
+			train := func(captured bool) (weights []*tensor.Tensor, err error) {
+				tensor.Seed(1)
+				net, decay := nn.NewLinear(3, 2), 0.0
+				adam := nn.NewAdam(net.Parameters(), 0.1)
+				var o nn.Optimiser = adam
+				if c.wrapped {
+					o = halving{adam, &decay}
+				}
+				loss := func(x, y *tensor.Tensor) *tensor.Tensor {
+					if c.inside {
+						adam.WeightDecay = decay
+					}
+					return nn.MSE(net.Forward(x), y)
+				}
+				step := func(x, y *tensor.Tensor) *tensor.Tensor { loss(x, y).Backward(); o.Step(); return nil }
+				if captured {
+					step = nn.NewTrainer(o, loss).Step
+				}
+				err = tensor.Catch(func() {
+					for run := range 16 {
+						if run == 10 && c.refused {
+							decay = 0.5
+						} else if run == 10 {
+							*adam = *nn.NewAdam(net.Parameters(), 0.1)
+						}
+						step(tensor.Randn(4, 3), tensor.Randn(4, 2))
+						weights = append(weights, net.Weight.Detach())
+					}
+				})
+				return weights, err
+			}
+			want, _ := train(false)
+			got, err := train(true)
+			if c.refused {
+				want = want[:10]
+			}
+			if errors.Is(err, tensor.ErrNotReplayable) != c.refused || !slices.EqualFunc(got, want, sameBits) {
+				t.Errorf("%s: %d steps, of which some may be wrong, and %v", name, len(got), err)
+			}
+		}
+	})
+}
+
+func TestARefusedStepLeavesItsOptimiserWhole(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		a, b, frozen := nn.NewLinear(3, 3), nn.NewLinear(3, 2), true
+		o, scaler := nn.NewAdam(nn.Sequential{a, b}.Parameters(), 0.1), nn.NewLossScaler(4)
+		step := tensor.Capture(func(in ...*tensor.Tensor) []*tensor.Tensor {
+			h := a.Forward(in[0])
+			if frozen {
+				h = h.Detach()
+			}
+			scaler.Backward(b.Forward(h).Pow(2).Sum())
+			scaler.Step(o)
+			return nil
+		})
+		for run := range 24 {
+			frozen = run < 20
+			if err := tensor.Catch(func() { step.Run(tensor.Randn(4, 3)) }); errors.Is(err, tensor.ErrNotReplayable) != (run == 20) {
+				t.Fatalf("run %d gave %v", run, err)
+			}
+		}
+		if steps := o.State()["steps"].Item(); steps != 23 {
+			t.Errorf("%v steps were counted, and 23 taken", steps)
+		}
+	})
 }
 
 func TestACapturedStepScalesItsLoss(t *testing.T) {

@@ -14,7 +14,8 @@ var ErrNotReplayable = errors.New("the step cannot be replayed")
 
 // Captured is a step of a loop that a GPU can repeat as one CUDA graph.
 type Captured struct {
-	step func(in ...*Tensor) []*Tensor
+	step   func(in ...*Tensor) []*Tensor
+	ending func()
 
 	mu        sync.Mutex
 	known     acquaintance
@@ -33,9 +34,9 @@ type variant struct {
 	player  *player // set once two have agreed
 
 	// A run calls the step only once, so no trace can vouch for the first rehearsal. One on either side of it does.
-	fingerprint graph.Fingerprint // of that rehearsal
-	replays     int
-	vouched     bool
+	script  []graph.Fingerprint // of that rehearsal, at each of its checks
+	replays int
+	vouched bool
 }
 
 const (
@@ -52,11 +53,16 @@ const (
 // Before a replay the step is rehearsed: its Go code runs on stand-ins, and launches nothing. If it asks for other work than
 // was recorded, because a Go number or a branch has changed, Run panics with ErrNotReplayable. Declare such changes with
 // Varying and Watch. A step that reads a tensor's elements, mixes devices or launches a kernel of your own is refused too.
-func Capture(step func(in ...*Tensor) []*Tensor) *Captured {
-	if step == nil {
+func Capture(step func(in ...*Tensor) []*Tensor) *Captured { return CaptureThen(step, func() {}) }
+
+// CaptureThen is Capture for a step followed by an ending that is replayed with no rehearsal, which saves the host that
+// time. Nothing checks the ending, so it must give Watch or Varying every Go variable that it depends on, and assign to
+// none outside Varying. nn.Trainer ends so with its optimiser's step.
+func CaptureThen(step func(in ...*Tensor) []*Tensor, ending func()) *Captured {
+	if step == nil || ending == nil {
 		fail("Capture", "the step is nil")
 	}
-	return &Captured{step: step}
+	return &Captured{step: step, ending: ending}
 }
 
 // Replays returns how many runs have been replays.
@@ -103,6 +109,7 @@ func (c *Captured) Run(in ...*Tensor) []*Tensor {
 	c.strangers = 0
 	switch {
 	case v.recording.Kernels() > cuda.MostKernels:
+		v.letGo()
 		return c.plainly(handles(arguments))
 	case v.player == nil || v.replays == 1 && !v.vouched:
 		return c.confirm(v, arguments)
@@ -112,32 +119,22 @@ func (c *Captured) Run(in ...*Tensor) []*Tensor {
 
 // replay plays v, the first variant, unless a rehearsal shows that the step has changed.
 func (c *Captured) replay(v *variant, arguments []value) []*Tensor {
-	defer clear(v.given) // only now may their memory be used again
-	r := c.rehearse(v.trace, arguments)
-	if v.replays == 0 {
-		v.fingerprint = r.Fingerprint
-	}
-	difference := compareRehearsals(v.fingerprint, r.Fingerprint)
-	if len(r.numbers) != v.rehearsedNumbers() {
-		difference = cuda.ErrOtherKernels
-	}
-	if difference != nil {
-		c.variants = slices.Delete(c.variants, 0, 1)
-		fail("Run", "%w: %w. This run was not done%s", ErrNotReplayable, difference, v.doubt())
-	}
-	results, err := v.player.play(c, v.trace, r.numbers)
-	if err != nil {
-		c.variants = slices.Delete(c.variants, 0, 1)
-		check("Run", err)
-	}
-	v.replays, c.replays, c.kernels = v.replays+1, c.replays+1, v.recording.Kernels()
+	played := false
+	defer func() {
+		if v.letGo(); !played {
+			c.variants = slices.Delete(c.variants, 0, 1)
+		}
+	}()
+	results, err := v.player.play(c, v.trace, c.rehearse(v, arguments))
+	check("Run", err)
+	played, v.replays, c.replays, c.kernels = true, v.replays+1, c.replays+1, v.recording.Kernels()
 	return results
 }
 
-// doubt ends a refusal. The first replay is checked only by the runs that follow it.
-func (v *variant) doubt() string {
-	if v.replays == 1 {
-		return ", and the one replay so far may have missed the change"
+// doubt ends a refusal. A recording's first replay is checked only by the runs that follow it.
+func (c *Captured) doubt() string {
+	if slices.ContainsFunc(c.variants, func(v *variant) bool { return v.replays == 1 || v.replays == 2 }) {
+		return ", and the first replay of a recording may have missed the change"
 	}
 	return ""
 }
@@ -171,9 +168,13 @@ func handles(values []value) []*Tensor {
 	return tensors
 }
 
-// plainly runs the step as written. A nil result stays nil.
-func (c *Captured) plainly(in []*Tensor) []*Tensor {
+// plainly runs the step as written.
+func (c *Captured) plainly(in []*Tensor) []*Tensor { return c.perform(in, c.ending) }
+
+// perform calls the step and an ending, and evaluates the results. A nil one stays nil.
+func (c *Captured) perform(in []*Tensor, ending func()) []*Tensor {
 	results := slices.Clone(c.step(in...))
+	ending()
 	var nodes []*graph.Node
 	for i, t := range results {
 		if t != nil {
@@ -212,9 +213,9 @@ func (c *Captured) confirm(v *variant, arguments []value) []*Tensor {
 		v.vouched = v.replays > 0
 		return results
 	}
-	was := *v
+	was, doubt := *v, c.doubt()
 	if *v = (variant{trace: t, strikes: v.strikes + 1}); was.player != nil || was.replays > 0 || v.strikes >= mostStrikes {
-		fail("Run", "%w: %w. This run was done as written%s", ErrNotReplayable, difference, was.doubt())
+		fail("Run", "%w: %w. This run was done as written%s", ErrNotReplayable, difference, doubt)
 	}
 	return results
 }

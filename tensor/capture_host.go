@@ -19,11 +19,9 @@ var (
 type varying struct {
 	bits      func() uint64
 	generator *Generator // if it is for a draw
-	trusted   bool       // it was made inside Unrehearsed, so no rehearsal makes it again
 }
 
-// Varying returns the Float32 scalar that f gives, which in a captured step may be another in each run. A replay calls f
-// once the step has returned, in the same order among the step's other such functions. f must use no tensors.
+// Varying returns the Float32 scalar that f gives, which in a captured step may be another in each run. f must use no tensors.
 func Varying(f func() float64) *Tensor { return Maker{}.Varying(f) }
 
 // Varying is the package's Varying with m's choices.
@@ -36,7 +34,7 @@ func (m Maker) Varying(f func() float64) *Tensor {
 // in memory, so that a replay can change it without knowing which kernels it went into.
 func (v varying) node(b graph.Backend, d graph.DType) *graph.Node {
 	if r := rehearsing(); r != nil && b == &r.Rehearsal {
-		r.numbers = append(r.numbers, v)
+		r.numbers = append(r.numbers, v.bits())
 		n, _ := graph.Alloc(b, d.Class(), nil)
 		return graph.Cast(n, d)
 	}
@@ -45,7 +43,6 @@ func (v varying) node(b graph.Backend, d graph.DType) *graph.Node {
 	if t == nil || t.recorder == nil || !onGPU {
 		return graph.Constant(b, d, nil, v.bits())
 	}
-	v.trusted = t.trusting
 	t.numbers = append(t.numbers, v)
 	n, err := t.recorder.Number(gpu, d.Class(), v.bits())
 	check("Varying", err)
@@ -80,25 +77,6 @@ func Watch(variables ...any) {
 		w.was.Set(w.variable)
 		t.watches = append(t.watches, w)
 	}
-}
-
-// Unrehearsed calls f, except in the rehearsal that comes before a replay, which saves the host that time. It is for a part
-// of a captured step, such as an optimiser's, that gives Watch or Varying every Go variable that it depends on, and assigns
-// to none. owner, a pointer or anything else that == can compare, tells it from other such parts.
-func Unrehearsed(owner any, f func()) {
-	switch o := graph.Observed().(type) {
-	case *rehearsal:
-		o.NoteOp("Unrehearsed", 0)
-		o.NoteIdentity(owner)
-		return
-	case *tracer:
-		if !reflect.ValueOf(&owner).Elem().Comparable() {
-			fail("Unrehearsed", "the owner is a %T, which == cannot compare", owner)
-		}
-		defer func(was bool) { o.trusting = was }(o.trusting)
-		o.trusting = true
-	}
-	f()
 }
 
 // Unrepeatable refuses a captured step that comes to it, and otherwise does nothing. It is for an op whose Go side a replay

@@ -2,7 +2,9 @@ package tensor
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/weft/weft/autograd"
 	"github.com/weft/weft/tensor/internal/cuda"
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -12,8 +14,11 @@ import (
 type rehearsal struct {
 	graph.Rehearsal
 	refuser
-	numbers  []varying
-	ownRules bool // the step has recorded a gradient rule that the user's code decides
+	step     *Captured
+	variant  *variant
+	checks   int
+	numbers  []uint64 // from Varying and the random draws
+	ownRules bool     // the step has recorded a gradient rule that the user's code decides
 
 	given     map[*graph.Buffer]place
 	handles   map[*Tensor]*Tensor
@@ -39,23 +44,31 @@ func rehearsing() *rehearsal {
 	return r
 }
 
-// rehearse runs the step on stand-ins for the inputs that t.fits has just found.
-func (c *Captured) rehearse(t *trace, arguments []value) *rehearsal {
+// rehearse runs the step on stand-ins for the inputs that v.fits has just found, and returns its numbers. It refuses the
+// step at its first departure from v's first rehearsal, before the Go code can go on to keep or count anything.
+func (c *Captured) rehearse(v *variant, arguments []value) []uint64 {
 	r := &rehearsal{
-		given: make(map[*graph.Buffer]place, len(t.given)), handles: make(map[*Tensor]*Tensor, len(t.inputs)),
-		histories: map[*history]*history{}, cells: make([]understudy, 0, len(t.inputs)),
+		step: c, variant: v, given: make(map[*graph.Buffer]place, len(v.given)), handles: make(map[*Tensor]*Tensor, len(v.inputs)),
+		histories: map[*history]*history{}, cells: make([]understudy, 0, len(v.inputs)),
 	}
-	r.For = t.backend
-	for _, in := range t.given {
+	r.For, r.Check = v.backend, r.check
+	defer func() { *r = rehearsal{Rehearsal: graph.Rehearsal{For: r.For}} }() // a tensor left in a Go variable keeps r alive
+	for _, in := range v.given {
 		buffer, _ := r.Alloc(0)
 		r.given[in.Buffer] = place{buffer, in.Start}
 	}
 	defer graph.Observe(r)()
 	in := make([]value, len(arguments))
-	for i, v := range arguments {
-		in[i] = r.valueFor(v)
+	for i, argument := range arguments {
+		in[i] = r.valueFor(argument)
 	}
-	for _, result := range c.observed(in, &r.refuser) {
+	r.finish(c.observed(in, &r.refuser, func() {}))
+	return r.numbers
+}
+
+// finish notes what the step returned and changed, and makes the last checks.
+func (r *rehearsal) finish(results []*Tensor) {
+	for _, result := range results {
 		var n *graph.Node
 		if result != nil {
 			n = result.value.Node
@@ -68,16 +81,56 @@ func (c *Captured) rehearse(t *trace, arguments []value) *rehearsal {
 			r.Note(v.Node, v.mode, v.history != nil)
 		}
 	}
-	check("Run", r.refusal)
-	r.given, r.handles, r.histories, r.cells = nil, nil, nil, nil // a tensor that the step left in a Go variable keeps r alive
-	return r
+	r.NoteOp("the end", 0)
+	switch v := r.variant; {
+	case len(r.numbers) != v.beforeEnding.numbers:
+		r.depart(cuda.ErrOtherKernels)
+	case slices.ContainsFunc(v.watches[v.beforeEnding.watches:], watch.changed):
+		r.depart(errOwnChange)
+	}
+	check("Run", r.check())
+}
+
+// check compares the work so far with that of the first rehearsal, and refuses with the likeliest reason for a difference.
+func (r *rehearsal) check() error {
+	v, now := r.variant, r.Fingerprint
+	if v.replays == 0 {
+		v.script = append(v.script, now)
+		return r.refusal
+	}
+	switch first := v.script[min(r.checks, len(v.script)-1)]; {
+	case now.Ops != first.Ops:
+		r.depart(cuda.ErrOtherKernels)
+	case now.Tensors != first.Tensors:
+		r.depart(cuda.ErrOtherTensors)
+	case now.Data != first.Data:
+		r.depart(cuda.ErrOtherData)
+	case now.Numbers != first.Numbers:
+		r.depart(cuda.ErrOtherNumbers)
+	}
+	r.checks++
+	return r.refusal
+}
+
+func (r *rehearsal) depart(reason error) {
+	if r.refusal == nil {
+		r.refusal = fmt.Errorf("%w: %w. This run changed no tensor%s", ErrNotReplayable, reason, r.step.doubt())
+	}
+}
+
+// found returns what a cell held when fits looked, if it did. Another goroutine may have changed it since.
+func (r *rehearsal) found(c cell, now value) value {
+	if i, ok := r.variant.cells[c]; ok {
+		return r.variant.found[i]
+	}
+	return now
 }
 
 // standIn returns the handle that takes the place of t, which is locked.
 func (r *rehearsal) standIn(t *Tensor) *Tensor {
 	s := r.handles[t]
 	if s == nil {
-		s = r.valueFor(t.value).tensor()
+		s = r.valueFor(r.found(cell{handle: t}, t.value)).tensor()
 		r.handles[t], r.cells = s, append(r.cells, understudy{cell{handle: t}, cell{handle: s}, s.value})
 	}
 	return s
@@ -87,23 +140,60 @@ func (r *rehearsal) valueFor(v value) value {
 	if v.Backend != r.For {
 		_ = r.Refuse(fmt.Sprintf(twoDevices, deviceOf(r.For), deviceOf(v.Backend)))
 	}
-	s := value{Node: r.nodeFor(v.Node), history: r.histories[v.history], mode: v.mode}
-	switch {
-	case v.history == nil || s.history != nil:
+	return value{Node: r.nodeFor(v.Node), history: r.historyFor(v.history), mode: v.mode}
+}
+
+// historyFor copies the shape of a history from outside. Its rules work on real values, so the copy's only make up gradients.
+func (r *rehearsal) historyFor(h *history) *history {
+	s := r.histories[h]
+	if h == nil || s != nil {
 		return s
-	case v.isParameter():
-		s.history = newLeaf(s.Node)
-		outside, own := cell{gradient: v.history.Tag.(*origin)}, s.history.Tag.(*origin)
-		if grad := outside.load(nil).Node; grad != nil {
+	}
+	o := h.Tag.(*origin)
+	own := &origin{shape: o.shape, dtype: o.dtype}
+	if h.IsLeaf() {
+		outside := cell{gradient: o}
+		if grad := r.found(outside, outside.load(nil)).Node; grad != nil {
 			own.grad = r.nodeFor(grad)
 		}
-		r.cells = append(r.cells, understudy{outside, cell{gradient: own}, value{Node: own.grad}})
-	default: // gradients stop here: the rules of a history from outside work on real values
-		s.history = constantHistory(s.Node)
-		r.NoteIdentity(v.history)
+		s, r.cells = autograd.Leaf[*Tensor](own), append(r.cells, understudy{outside, cell{gradient: own}, value{Node: own.grad}})
+	} else {
+		inputs := make([]*history, len(h.Inputs))
+		for i, in := range h.Inputs {
+			inputs[i] = r.historyFor(in)
+		}
+		s = autograd.Record(h.Op, own, inputs, autograd.Saved[*Tensor]{}, func(step autograd.Step[*Tensor]) []*Tensor {
+			r.Note(step.Grad.Eval().value.Node)
+			grads := make([]*Tensor, len(inputs))
+			for i, in := range inputs {
+				if in != nil {
+					grads[i] = fresh(r.gradientOf(in))
+				}
+			}
+			return grads
+		})
 	}
-	r.histories[v.history] = s.history
+	r.histories[h] = s
 	return s
+}
+
+// gradientOf makes up a gradient for the value whose history is given.
+func (r *rehearsal) gradientOf(h *history) *graph.Node {
+	o := h.Tag.(*origin)
+	n, _ := graph.Alloc(&r.Rehearsal, graph.DType(o.dtype), o.shape)
+	return n
+}
+
+// outlive is called, with t locked, on a tensor that a rehearsal made and something else is using. One that is computed
+// from nothing, as a mask may be, becomes real.
+func (t *Tensor) outlive(op string, maker *graph.Rehearsal) {
+	n := maker.Salvage(t.value.Node)
+	if n == nil || t.value.history != nil {
+		t.mu.Unlock()
+		fail(op, "%w: a tensor that it made left it by a Go variable or another goroutine, and in a replay has no value there; "+
+			"return it from the step, or Set a tensor that was made outside", ErrNotReplayable)
+	}
+	t.value.Node = n
 }
 
 // nodeFor keeps the address of a buffer that every replay uses, and numbers the others as the recording does.
@@ -143,26 +233,11 @@ func (r *rehearsal) outline(root, seed value) bool {
 		for _, in := range h.Inputs {
 			visit(in)
 		}
-		if o := h.Tag.(*origin); h.IsLeaf() {
-			grad, _ := graph.Alloc(&r.Rehearsal, graph.DType(o.dtype), o.shape)
-			check("Backward", graph.Eval(o.add(grad)))
+		if h.IsLeaf() {
+			check("Backward", graph.Eval(h.Tag.(*origin).add(r.gradientOf(h))))
 		}
 	}
 	visit(root.history)
+	check("Backward", r.check())
 	return true
-}
-
-// compareRehearsals returns nil if two rehearsals were of the same work, and otherwise the likeliest reason why not.
-func compareRehearsals(a, b graph.Fingerprint) error {
-	switch {
-	case a.Ops != b.Ops:
-		return cuda.ErrOtherKernels
-	case a.Tensors != b.Tensors:
-		return cuda.ErrOtherTensors
-	case a.Data != b.Data:
-		return cuda.ErrOtherData
-	case a.Numbers != b.Numbers:
-		return cuda.ErrOtherNumbers
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/weft/weft/internal/need"
@@ -28,7 +29,7 @@ type world struct {
 func newWorld() *world {
 	tensor.Seed(1)
 	o := &world{w: tensor.Randn(4, 8).RequireGrad(), v: tensor.Randn(8).RequireGrad(), table: tensor.Randn(64).Eval(), a: tensor.Zeros(4, 8), b: tensor.Zeros(4, 8)}
-	o.descent, o.other = nn.NewSGD([]*T{o.w, o.v}, 0.1), nn.NewSGD([]*T{o.w, o.v}, 0.2)
+	o.descent, o.other = nn.NewSGD([]*T{o.w, o.v}, 0.1), nn.NewAdam([]*T{o.w, o.v}, 0.2)
 	return o
 }
 
@@ -98,6 +99,19 @@ var changes = map[string]struct {
 	"one of two uses": {"", func(o *world, x *T, c bool) *T {
 		return o.learn(x, o.descent, func(h *T) *T { return h.Tanh().Add(either(c, h, h.Detach())) })
 	}},
+	"a dropped gradient": {"", func(o *world, x *T, c bool) *T {
+		loss := o.learn(x, nil, (*T).Tanh)
+		if c {
+			o.w.ZeroGrad()
+		}
+		o.descent.Step()
+		return loss
+	}},
+	"which weights are read": {"another tensor", func(o *world, x *T, c bool) *T {
+		before := o.w.Detach()
+		o.learn(x, o.descent, (*T).Tanh)
+		return either(c, before, o.w.Detach()).Neg()
+	}},
 	"the optimiser":    {"", func(o *world, x *T, c bool) *T { return o.learn(x, either(c, o.descent, o.other), (*T).Tanh) }},
 	"whether it steps": {"", func(o *world, x *T, c bool) *T { return o.learn(x, either(c, o.descent, nil), (*T).Tanh) }},
 }
@@ -159,14 +173,78 @@ func TestARefusedStepCanGoOn(t *testing.T) {
 	})
 }
 
+func TestARefusalSpoilsNoCache(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		for _, finish := range []func(*T) *T{(*T).Eval, (*T).Neg} {
+			var mask *T
+			step := tensor.Capture(func(in ...*T) []*T {
+				if mask == nil {
+					mask = finish(tensor.Ones(3, 3).Tril(0))
+				}
+				return []*T{in[0].Mul(mask).Abs().Sum()}
+			})
+			for run := range 16 {
+				if run == 8 {
+					mask = nil
+				}
+				err := tensor.Catch(func() { near(t, "the sum", step.Run(tensor.Ones(3, 3))[0], 0, 6) })
+				if errors.Is(err, tensor.ErrNotReplayable) != (run == 8) {
+					t.Fatalf("run %d gave %v", run, err)
+				}
+			}
+		}
+	})
+}
+
+func TestATensorThatIsSetDuringARehearsalIsNoChange(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		scale, meddle := tensor.Ones().Eval(), false
+		step := tensor.Capture(func(in ...*T) []*T {
+			var other sync.WaitGroup
+			if meddle {
+				other.Go(func() { scale.Set(tensor.Full(2)) })
+			}
+			other.Wait()
+			return []*T{in[0].Mul(scale)}
+		})
+		for run := range 10 {
+			meddle = run == 8
+			near(t, "the product", step.Run(tensor.Ones())[0], 0, either(run > 8, 1.0, 2))
+		}
+	})
+}
+
+func TestGradientsFlowThroughAViewMadeOutsideTheStep(t *testing.T) {
+	ondevice.Each(t, func(t *testing.T) {
+		twice(t, 10, func(wrap func(stepFunc) stepFunc) []*T {
+			w := tensor.Randn(4, 4).RequireGrad()
+			opt, same := nn.NewSGD([]*T{w}, 0.1), tensor.Op{
+				Forward:  func(in []*T) (*T, error) { return in[0], nil },
+				Backward: func(g *T, _ []*T, _ *T) ([]*T, error) { return []*T{g}, nil },
+			}
+			var turned *T
+			step := wrap(func(in ...*T) []*T {
+				same.Apply(in[0].MatMul(turned)).Tanh().Sum().Backward()
+				opt.Step()
+				return nil
+			})
+			for range 16 {
+				turned = w.T()
+				step(tensor.Randn(2, 4))
+			}
+			return []*T{w}
+		})
+	})
+}
+
 func TestEachRunCallsTheStepOnce(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
 		twice(t, 12, func(wrap func(stepFunc) stepFunc) (kept []*T) {
 			calls := 0.0
 			step := wrap(func(in ...*T) []*T {
 				calls++
-				now := calls
-				return []*T{in[0].Mul(tensor.Varying(func() float64 { return now }))}
+				defer func() { calls *= 0.9 }() // Varying must have read it by then
+				return []*T{in[0].Mul(tensor.Varying(func() float64 { return calls }))}
 			})
 			for range 16 {
 				kept = append(kept, step(tensor.Randn(6))...)

@@ -41,8 +41,8 @@ func (p *player) rest() {
 	clear(p.stored)
 }
 
-// play replays t on the inputs that fits has just found, and with the numbers that a rehearsal has just asked for.
-func (p *player) play(c *Captured, t *trace, rehearsed []varying) ([]*Tensor, error) {
+// play replays t on the inputs that fits has just found, with the numbers that a rehearsal gave and then the ending's.
+func (p *player) play(c *Captured, t *trace, rehearsed []uint64) ([]*Tensor, error) {
 	for slot, in := range t.given {
 		p.starts[slot] = in.Buffer.Ptr + driver.Ptr(in.Start)
 	}
@@ -57,11 +57,8 @@ func (p *player) play(c *Captured, t *trace, rehearsed []varying) ([]*Tensor, er
 		}
 		p.starts[slot] = p.spare[slot].Ptr
 	}
-	for i, n := range t.numbers {
-		if !n.trusted {
-			n, rehearsed = rehearsed[0], rehearsed[1:]
-		}
-		p.numbers[i] = n.bits()
+	for i := copy(p.numbers, rehearsed); i < len(p.numbers); i++ {
+		p.numbers[i] = t.numbers[i].bits()
 	}
 	if err := p.replay.Run(p.starts, p.numbers); err != nil {
 		return nil, err

@@ -21,7 +21,11 @@ type trace struct {
 	recording *cuda.Recording
 	passesOn  bool // some output is a view of an input
 
-	given []cuda.Result // what fits last found for each given slot
+	beforeEnding struct{ numbers, watches int } // how many there were of each
+
+	cells map[cell]int  // each one's place among the inputs
+	found []value       // what fits last found for each input
+	given []cuda.Result // and for each given slot
 }
 
 type input struct {
@@ -44,7 +48,6 @@ type tracer struct {
 	recorder *cuda.Recorder
 	before   map[cell]*graph.Node
 	paused   bool
-	trusting bool // inside Unrehearsed
 }
 
 // tracing returns the calling goroutine's tracer, or nil.
@@ -85,7 +88,10 @@ func (c *Captured) watched(arguments []value, recorder *cuda.Recorder) ([]*Tenso
 		t.on(v.Backend)
 		t.take(cell{}, v)
 	}
-	results := c.observed(arguments, &t.refuser)
+	results := c.observed(arguments, &t.refuser, func() {
+		t.beforeEnding.numbers, t.beforeEnding.watches = len(t.numbers), len(t.watches)
+		c.ending()
+	})
 	if recorder != nil {
 		t.finish(results)
 	}
@@ -98,10 +104,10 @@ func (c *Captured) watched(arguments []value, recorder *cuda.Recorder) ([]*Tenso
 	return results, &done
 }
 
-// observed is plainly for a step that may be replayed.
-func (c *Captured) observed(arguments []value, r *refuser) []*Tensor {
+// observed is perform for a step that may be replayed.
+func (c *Captured) observed(arguments []value, r *refuser, ending func()) []*Tensor {
 	in := handles(arguments)
-	results := c.plainly(slices.Clone(in))
+	results := c.perform(slices.Clone(in), ending)
 	for i, x := range in {
 		if x.peek("Run").Node != arguments[i].Node {
 			_ = r.Refuse("calls Set on an argument, which is only a copy of the caller's handle; use the caller's own, or return the new value")
@@ -175,6 +181,7 @@ func (t *tracer) finish(results []*Tensor) {
 		leave(cell{}, r.value)
 	}
 	slots := 0
+	t.cells, t.found = map[cell]int{}, make([]value, len(t.inputs))
 	for i, in := range t.inputs {
 		if in.present {
 			slots = max(slots, in.slot+1)
@@ -182,6 +189,7 @@ func (t *tracer) finish(results []*Tensor) {
 		if i < t.arguments {
 			continue
 		}
+		t.cells[in.cell] = i
 		if v := in.load(nil); v.Node != t.before[in.cell] {
 			if v.history != nil && !v.isParameter() {
 				_ = t.Refuse("leaves a value with a history in a lasting tensor; Detach the value before Set")
@@ -216,6 +224,7 @@ func (t *trace) fits(c *Captured, arguments []value) bool {
 		} else {
 			v = in.load(c)
 		}
+		t.found[i] = v
 		switch l, buffer, start := lookOf(v); {
 		case !l.equal(in.look):
 		case !l.present:
@@ -229,25 +238,21 @@ func (t *trace) fits(c *Captured, arguments []value) bool {
 		case t.given[in.slot] == cuda.Result{Buffer: buffer, Start: start - in.apart}:
 			continue
 		}
-		clear(t.given)
+		t.letGo()
 		return false
 	}
 	return true
 }
 
-// rehearsedNumbers returns how many of the numbers a rehearsal must ask for.
-func (t *trace) rehearsedNumbers() (count int) {
-	for _, n := range t.numbers {
-		if !n.trusted {
-			count++
-		}
-	}
-	return count
+// letGo forgets what fits found, so that its memory may be used again.
+func (t *trace) letGo() {
+	clear(t.found)
+	clear(t.given)
 }
 
 // compare returns nil if two traces are of the same work, and otherwise the likeliest reason why not.
 func (t *trace) compare(o *trace) error {
-	clear(t.given)
+	t.letGo()
 	if err := t.recording.Compare(o.recording); err != nil {
 		return err
 	}

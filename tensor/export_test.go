@@ -17,5 +17,5 @@ func Rehearse(c *Captured, in ...*Tensor) {
 	if !c.variants[0].fits(c, arguments) {
 		fail("Rehearse", "the arguments do not fit")
 	}
-	c.rehearse(c.variants[0].trace, arguments)
+	c.rehearse(c.variants[0], arguments)
 }

@@ -27,11 +27,6 @@ func originOf(n *graph.Node) *origin {
 
 func newLeaf(n *graph.Node) *history { return autograd.Leaf[*Tensor](originOf(n)) }
 
-// constantHistory is that of a value that requires a gradient and depends on nothing.
-func constantHistory(n *graph.Node) *history {
-	return autograd.Record[*Tensor]("Constant", originOf(n), nil, autograd.Saved[*Tensor]{}, nil)
-}
-
 func engine() autograd.Engine[*Tensor] {
 	return autograd.Engine[*Tensor]{
 		Add:    func(a, b *Tensor) *Tensor { return a.Add(b) },
@@ -251,7 +246,7 @@ func VJP(y, weights *Tensor, inputs ...*Tensor) []*Tensor {
 		}
 		if g.mode |= v.mode; g.history == nil {
 			// A constant gradient still has a derivative, zero, and asking for it is no mistake.
-			g.history = constantHistory(g.Node)
+			g.history = autograd.Record[*Tensor]("Constant", originOf(g.Node), nil, autograd.Saved[*Tensor]{}, nil)
 		}
 		grads[i] = g.tensor()
 	}

@@ -46,14 +46,13 @@ func (t *Tensor) lock(op string) *Tensor {
 	}
 	observer := graph.Observed()
 	r, _ := observer.(*rehearsal)
-	switch own, pretend := t.value.Backend.(*graph.Rehearsal); {
-	case pretend && (r == nil || own != &r.Rehearsal):
-		t.mu.Unlock()
-		fail(op, "the tensor has no value: a captured step put it in a Go variable during a run that was replayed; "+
-			"return it from the step, or Set a tensor that was made outside")
-	case pretend:
-		return t
-	case r != nil:
+	if own, pretend := t.value.Backend.(*graph.Rehearsal); pretend {
+		if r != nil && own == &r.Rehearsal {
+			return t
+		}
+		t.outlive(op, own)
+	}
+	if r != nil {
 		defer t.mu.Unlock()
 		s := r.standIn(t)
 		s.mu.Lock()

@@ -17,7 +17,17 @@ type Rehearsal struct {
 
 type pretence struct {
 	Fingerprint
+	// Check is called after each piece of work. An error from it ends the op that asked.
+	Check   func() error
 	buffers int
+}
+
+// Salvage returns a value of the rehearsal on the real backend, or nil if it depends on any memory.
+func (r *Rehearsal) Salvage(n *Node) *Node {
+	if w := n.form.Load().weight; w.loads > 0 || w.varies {
+		return nil
+	}
+	return Twin(n, r.For, nil)
 }
 
 // Alloc numbers its buffers, with aligned addresses that no device gives.
@@ -36,7 +46,7 @@ func (r *pretence) Read(*Buffer, int, int) ([]byte, error) { panic("a rehearsal 
 
 func (r *pretence) asked(parts ...any) error {
 	r.Note(parts...)
-	return nil
+	return r.Check()
 }
 
 // The rest only note what they are asked, each under a number of its own. A rehearsal takes every fast path, since one
