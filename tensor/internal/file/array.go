@@ -3,13 +3,11 @@ package file
 import (
 	"fmt"
 	"io"
-	"iter"
 	"math"
 	"slices"
 
 	"github.com/pbnjay/memory"
 
-	"github.com/weft/weft/internal/parallel"
 	"github.com/weft/weft/tensor/internal/cpu"
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -45,7 +43,7 @@ type Entry struct {
 	err       error // why this array cannot be read, though the file's others may be
 	stored    encoding
 	bigEndian bool
-	fill      func(raw []byte) error // reads the elements as they are stored
+	open      func() (io.Reader, error) // gives the elements, and then ends
 }
 
 // encoding is an element type that files have.
@@ -121,9 +119,16 @@ func (e Entry) Read() (*graph.Buffer, error) {
 		return nil, err
 	}
 	preferHugePages(buffer.Host)
+	r, err := e.open()
+	if err != nil {
+		return nil, err
+	}
 	size := e.stored.size
 	raw := buffer.Host[:graph.Count(e.Shape)*size]
-	if err := e.fill(raw); err != nil {
+	if _, err := io.ReadFull(r, raw); err != nil {
+		return nil, err
+	}
+	if _, err := io.Copy(io.Discard, r); err != nil { // a zip entry's checksum is compared at its end
 		return nil, err
 	}
 	for i := 0; e.bigEndian && i < len(raw); i += size {
@@ -150,30 +155,6 @@ func widen(b []byte, from, to int) error {
 	return nil
 }
 
-// readPiece is how many bytes a core reads at a time.
-const readPiece = 1 << 20
-
-// fillFrom reads a file from a place on, with all cores, since one alone cannot copy as fast as memory allows.
-func fillFrom(r io.ReaderAt, place int64) func([]byte) error {
-	return func(raw []byte) error {
-		for err := range parallel.Map(starts(len(raw), readPiece), func(start int) error {
-			piece := raw[start:min(start+readPiece, len(raw))]
-			_, err := io.ReadFull(io.NewSectionReader(r, place+int64(start), int64(len(piece))), piece)
-			return err
-		}) {
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
-// starts yields where each run of a length starts, among n things.
-func starts(n, length int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for start := 0; start < n && yield(start); {
-			start += length
-		}
-	}
+func section(r io.ReaderAt, start, size int64) func() (io.Reader, error) {
+	return func() (io.Reader, error) { return io.NewSectionReader(r, start, size), nil }
 }

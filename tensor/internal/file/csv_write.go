@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -54,7 +55,7 @@ func WriteCSV(w io.Writer, s Source, columns []string) error {
 			r.text = appendCells(r.text[:0], numbers, wide, (written+start)%width, width)
 			return r
 		}
-		for r := range parallel.Map(starts(n, runLength), format) {
+		for r := range parallel.Map(runStarts(n), format) {
 			if _, err := w.Write(r.text); err != nil {
 				return err
 			}
@@ -71,6 +72,14 @@ const runLength = 4096
 type run struct {
 	numbers [runLength]uint64
 	text    []byte
+}
+
+func runStarts(numbers int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for start := 0; start < numbers && yield(start); {
+			start += runLength
+		}
+	}
 }
 
 // appendCells formats numbers, of which the first falls in the given column.

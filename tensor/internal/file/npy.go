@@ -19,21 +19,31 @@ const (
 
 // ListNPY returns the one array of a .npy file.
 func ListNPY(r io.ReaderAt, size int64, check CheckShape) (Entry, error) {
-	e, start, err := listNPY(io.NewSectionReader(r, 0, size), size, check)
-	e.fill = fillFrom(r, start)
-	return e, err
+	return listNPY(section(r, 0, size), size, check)
 }
 
-// listNPY returns where the elements start, and leaves it to the caller to say how they are read.
-func listNPY(r io.Reader, size int64, check CheckShape) (e Entry, start int64, err error) {
+// listNPY takes a way to read the file from its start, since one inside a zip file cannot seek.
+func listNPY(open func() (io.Reader, error), size int64, check CheckShape) (Entry, error) {
+	r, err := open()
+	if err != nil {
+		return Entry{}, err
+	}
 	text, start, err := readNPYHeader(r)
 	if err != nil {
-		return e, 0, err
+		return Entry{}, err
 	}
-	if e, err = parseNPYHeader(text); err != nil {
-		return e, 0, err
+	e, err := parseNPYHeader(text)
+	if err != nil {
+		return e, err
 	}
-	return e, start, e.promised(check, size-start)
+	e.open = func() (io.Reader, error) {
+		r, err := open()
+		if err == nil {
+			_, err = io.CopyN(io.Discard, r, start)
+		}
+		return r, err
+	}
+	return e, e.promised(check, size-start)
 }
 
 // readNPYHeader returns the header's text, and where the elements start.

@@ -52,39 +52,20 @@ func listZipped(f *zip.File, check CheckShape) (Entry, error) {
 	if f.Method == zip.Store && claimed != packed || claimed/maxInflation > packed {
 		return Entry{}, fmt.Errorf("the zip file says that %d bytes unpack to %d, which they cannot", packed, claimed)
 	}
-	r, err := f.Open()
-	if err != nil {
-		return Entry{}, err
-	}
-	e, start, err := listNPY(r, int64(claimed), check)
-	e.fill = func(raw []byte) error { return unzip(f, start, raw) }
+	open := func() (io.Reader, error) { return f.Open() }
+	e, err := listNPY(open, int64(claimed), check)
 	if err != nil || f.Method == zip.Store {
 		return e, err
 	}
 	// Only inflating tells how much there really is.
-	if r, err = f.Open(); err != nil {
+	r, err := open()
+	if err != nil {
 		return e, err
 	}
 	if n, err := io.Copy(io.Discard, r); err != nil {
 		return e, fmt.Errorf("the zip file says that it unpacks to %d bytes, but after %d: %w", claimed, n, err)
 	}
 	return e, nil
-}
-
-// unzip reads a member from start on. Unlike a file, it can only be read in order.
-func unzip(f *zip.File, start int64, raw []byte) error {
-	r, err := f.Open()
-	if err != nil {
-		return err
-	}
-	if _, err := io.CopyN(io.Discard, r, start); err != nil {
-		return err
-	}
-	if _, err := io.ReadFull(r, raw); err != nil {
-		return err
-	}
-	_, err = io.Copy(io.Discard, r) // the checksum is compared at the end
-	return err
 }
 
 // WriteNPZ writes arrays of any type but BFloat16.

@@ -47,7 +47,7 @@ func ListSafetensors(r io.ReaderAt, size int64, check CheckShape) (entries []Ent
 		}
 		stored, known := findEncoding(func(e encoding) bool { return e.safetensors == p.DType })
 		has := p.Offsets[1] - end
-		e := Entry{Array: Array{p.name, stored.dtype, p.Shape}, stored: stored, fill: fillFrom(r, start+end)}
+		e := Entry{Array: Array{p.name, stored.dtype, p.Shape}, stored: stored, open: section(r, start+end, has)}
 		if !known {
 			e.err = fmt.Errorf("weft has no type for %.40q; save it as a wider float, or its codes as uint8", p.DType)
 		} else if err := e.promised(check, has); err != nil {
