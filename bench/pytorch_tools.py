@@ -29,8 +29,10 @@ def load_safetensors(rows: int) -> Modes:
     return {"safetensors": lambda: load_file(FOLDER / "x.safetensors")["x"].to(device(), copy=True)}
 
 
-def load_csv(rows: int) -> Modes:
-    numpy.savetxt(FOLDER / "x.csv", torch.randn(rows, COLUMNS).cpu().numpy(), "%.8g", ",")
+def load_csv(rows: int, decimals: int | None = None) -> Modes:
+    """Reads numbers spelt as weft saves them: in the fewest digits that give back the float64."""
+    x = torch.randn(rows, COLUMNS).double().cpu().numpy()
+    numpy.savetxt(FOLDER / "x.csv", x if decimals is None else x.round(decimals), "%s", ",")
     return {"NumPy": lambda: torch.from_numpy(numpy.loadtxt(FOLDER / "x.csv", delimiter=",")).to(device())}
 
 
@@ -43,5 +45,6 @@ WORKLOADS: dict[str, Callable[[int], Modes]] = {
     "load-npy": load_npy,
     "load-safetensors": load_safetensors,
     "load-csv": load_csv,
+    "load-csv-rounded": lambda rows: load_csv(rows, 6),
     "start-up": start_up,
 }

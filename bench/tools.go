@@ -21,9 +21,10 @@ var Program string
 
 // tools are what surrounds the arithmetic: files, the compiler, the simulator and starting up.
 var tools = []workload{
-	{name: "load-npy", gpu: 1 << 18, cpu: 1 << 16, bytes: floats(fileColumns), prepareIn: load("x.npy")},
-	{name: "load-safetensors", gpu: 1 << 18, cpu: 1 << 16, bytes: floats(fileColumns), prepareIn: load("x.safetensors")},
-	{name: "load-csv", gpu: 1 << 12, cpu: 1 << 12, prepareIn: load("x.csv")},
+	{name: "load-npy", gpu: 1 << 18, cpu: 1 << 16, bytes: floats(fileColumns), prepareIn: load("x.npy", (*tensor.Tensor).Eval)},
+	{name: "load-safetensors", gpu: 1 << 18, cpu: 1 << 16, bytes: floats(fileColumns), prepareIn: load("x.safetensors", (*tensor.Tensor).Eval)},
+	{name: "load-csv", gpu: 1 << 12, cpu: 1 << 12, prepareIn: load("x.csv", (*tensor.Tensor).Eval)},
+	{name: "load-csv-rounded", gpu: 1 << 12, cpu: 1 << 12, prepareIn: load("x.csv", sixDecimals)},
 	{name: "compile", cpu: 1, gpu: 1, prepare: compile, needs: tensor.Sim.Open, alone: true},
 	{name: "simulate", cpu: 128, gpu: 128, prepare: simulate, needs: tensor.Sim.Open, alone: true},
 	{name: "start-up", cpu: 16, prepare: startUp, needs: func() error { _, err := os.Stat(Program); return err }},
@@ -31,9 +32,13 @@ var tools = []workload{
 
 const fileColumns = 100
 
-func load(name string) func(string, int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
+func sixDecimals(x *tensor.Tensor) *tensor.Tensor {
+	return x.As(tensor.Float64).Mul(1e6).Round().Div(1e6).Eval()
+}
+
+func load(name string, finish func(*tensor.Tensor) *tensor.Tensor) func(string, int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
 	return func(dir string, rows int) (func() *tensor.Tensor, func(*tensor.Tensor) error) {
-		x, path := tensor.Randn(rows, fileColumns).Eval(), filepath.Join(dir, name)
+		x, path := finish(tensor.Randn(rows, fileColumns)), filepath.Join(dir, name)
 		failed := x.Save(path)
 		work := func() *tensor.Tensor {
 			loaded, err := tensor.Load(path)
