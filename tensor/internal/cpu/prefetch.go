@@ -19,22 +19,25 @@ type fetch struct {
 const mostFetched = 64 * line
 
 func (m *machine) planPrefetches() {
-	if Vectors.Prefetch == nil || len(m.Carries) > 0 || m.Mode == graph.MapTiles || graph.Count(m.Sizes) < 8*taskSize {
+	if Vectors.Prefetch == nil || len(m.Carries) > 0 || m.Mode == graph.MapTiles || graph.Count(m.Sizes) < 4*block {
 		return
 	}
 	var ops, ports []*step
 	total, costly := 0, false
 	for i := range m.steps {
-		switch s := &m.steps[i]; {
-		case s.uniform:
-		case s.Action == graph.Compute:
+		if s := &m.steps[i]; !s.uniform && !s.periodic && s.Action == graph.Compute {
 			ops, costly = append(ops, s), costly || s.Op.Costly
-		case s.origin != nil && !s.streamed:
-			ports, total = append(ports, s), total+block*s.size
 		}
 	}
-	if len(ops) < 3 || len(ops) < 8 && !costly {
-		return // memory is never idle for long
+	if len(ops) < 2 {
+		return // memory is never idle
+	}
+	// A result's memory is seldom in the cache. An operand's often is, unless it is large.
+	loads := graph.Count(m.Sizes) >= 8*taskSize && (len(ops) >= 8 || len(ops) >= 3 && costly)
+	for i := range m.steps {
+		if s := &m.steps[i]; !s.uniform && s.origin != nil && !s.streamed && (s.Action == graph.Store || loads) {
+			ports, total = append(ports, s), total+block*s.size
+		}
 	}
 	each, start := min(roundUp(ceil(total, len(ops)), 16*line), mostFetched), 0
 	for _, s := range ops {

@@ -27272,7 +27272,7 @@ TEXT ·avx2Prefetch(SB), NOSPLIT, $0-16
 	JMP  l2
 
 l1:
-	PREFETCHT1 (AX)(CX*1)
+	PREFETCHT0 (AX)(CX*1)
 	ADDQ       $+64, CX
 
 l2:

@@ -39,7 +39,7 @@ func moves(t *target) {
 	})
 	t.define(kernel{name: "Prefetch", field: "Prefetch", params: "*a bytes"}, 4, func(b *builder) {
 		a, i := b.param("a"), b.clone(number(0))
-		b.whileFits(i, line, b.argument("bytes"), func() { b.PREFETCHT1(indexed(a, i, 1)) })
+		b.whileFits(i, line, b.argument("bytes"), func() { b.PREFETCHT0(indexed(a, i, 1)) })
 	})
 	t.define(kernel{name: "Fence", field: "Fence"}, 4, func(b *builder) { b.SFENCE() })
 	t.loop("Count", "Count", 8, func(l *turn) {
