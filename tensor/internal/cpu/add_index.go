@@ -65,10 +65,20 @@ func addInTurn[Sum, T Number](sums []Sum, terms []T, places []int, batch int) {
 	for b := range batch {
 		sums, terms, places := part(sums, b, batch), part(terms, b, batch), part(places, b, batch)
 		for column := range width {
-			for i, place := range places {
-				sums[place*width+column] += Sum(terms[i*width+column])
-			}
+			addColumn(sums[column:], terms[column:], places, width)
 		}
+	}
+}
+
+func addColumn[Sum, T Number](sums []Sum, terms []T, places []int, width int) {
+	if width > 1 {
+		for i, place := range places {
+			sums[place*width] += Sum(terms[i*width])
+		}
+		return
+	}
+	for i, term := range terms[:len(places)] {
+		sums[places[i]] += Sum(term)
 	}
 }
 
