@@ -71,10 +71,16 @@ func mapTiles(k *graph.Kernel) error {
 	down, across := ceil(height, tall*rows), ceil(width, wide*length)
 	return inBlocks(k, total/(height*width)*down*across, min(height, tall*rows)*min(width, wide*length), func(m *machine, i int) {
 		first, top, left := i/(down*across)*height*width, i/across%down*tall*rows, i%across*wide*length
+		var at span // each tile is run only once the next has been asked for
 		for row := top; row < min(top+tall*rows, height); row += rows {
 			for column := left; column < min(left+wide*length, width); column += length {
-				m.run(span{first + row*width + column, min(rows, height-row), min(length, width-column)})
+				next := span{first + row*width + column, min(rows, height-row), min(length, width-column)}
+				if m.prefetchTile(next); at.rows > 0 {
+					m.run(at)
+				}
+				at = next
 			}
 		}
+		m.run(at)
 	})
 }

@@ -53,6 +53,21 @@ func (m *machine) planPrefetches() {
 
 func (m *machine) prefetch(f fetch, at span) {
 	if from := (at.start+at.length)*f.of.size + f.start; uintptr(f.of.origin)+uintptr(from) < f.of.end {
-		Vectors.Prefetch(unsafe.Add(f.of.origin, from), f.bytes)
+		Vectors.Prefetch(unsafe.Add(f.of.origin, from), 0, 1, f.bytes)
+	}
+}
+
+// prefetchTile asks for a tile's rows in each port that they lie along. They are too short and too many for the
+// processor to foresee.
+func (m *machine) prefetchTile(at span) {
+	for i := range m.steps {
+		s := &m.steps[i]
+		if Vectors.Prefetch == nil || s.Action != graph.Load && s.Action != graph.Store {
+			continue
+		}
+		if l := &m.Layouts[s.Ref]; last(l.Strides) == 1 {
+			offset, _, _ := m.locate(l, at.start)
+			Vectors.Prefetch(unsafe.Add(base(l.Buffer), offset*s.size), l.Strides[m.Rank-2]*s.size, at.rows, at.length*s.size+line-1)
+		}
 	}
 }

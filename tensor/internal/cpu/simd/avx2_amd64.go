@@ -426,7 +426,7 @@ func avx2FillRows8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows
 func avx2Transpose8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2Reverse8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx2Stream(z unsafe.Pointer, a unsafe.Pointer, bytes int)
-func avx2Prefetch(a unsafe.Pointer, bytes int)
+func avx2Prefetch(a unsafe.Pointer, step int, rows int, bytes int)
 func avx2Fence()
 func avx2Count(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx2Patch1x1Float32(c unsafe.Pointer, cStep int, a unsafe.Pointer, aDown int, aStep int, b unsafe.Pointer, bStep int, rows int, bytes int, depth int, add int)

@@ -454,7 +454,7 @@ func avx512FillRows8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, ro
 func avx512Transpose8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx512Reverse8(z unsafe.Pointer, zStep int, a unsafe.Pointer, step int, rows int, bytes int)
 func avx512Stream(z unsafe.Pointer, a unsafe.Pointer, bytes int)
-func avx512Prefetch(a unsafe.Pointer, bytes int)
+func avx512Prefetch(a unsafe.Pointer, step int, rows int, bytes int)
 func avx512Fence()
 func avx512Count(n int, z unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, c unsafe.Pointer) bool
 func avx512Patch1x1Float32(c unsafe.Pointer, cStep int, a unsafe.Pointer, aDown int, aStep int, b unsafe.Pointer, bStep int, rows int, bytes int, depth int, add int)

@@ -29386,22 +29386,28 @@ l2:
 	VZEROUPPER
 	RET
 
-// func avx512Prefetch(a unsafe.Pointer, bytes int)
+// func avx512Prefetch(a unsafe.Pointer, step int, rows int, bytes int)
 // Requires: AVX, MMX+
-TEXT ·avx512Prefetch(SB), NOSPLIT, $0-16
+TEXT ·avx512Prefetch(SB), NOSPLIT, $0-32
 	MOVQ a+0(FP), AX
-	MOVQ $+0, CX
-	MOVQ bytes+8(FP), DX
-	SUBQ $+64, DX
-	JMP  l2
+	MOVQ rows+16(FP), CX
 
 l1:
-	PREFETCHT0 (AX)(CX*1)
-	ADDQ       $+64, CX
+	MOVQ $+0, DX
+	MOVQ bytes+24(FP), BX
+	SUBQ $+64, BX
+	JMP  l3
 
 l2:
-	CMPQ CX, DX
-	JLE  l1
+	PREFETCHT0 (AX)(DX*1)
+	ADDQ       $+64, DX
+
+l3:
+	CMPQ DX, BX
+	JLE  l2
+	ADDQ step+8(FP), AX
+	DECQ CX
+	JG   l1
 	VZEROUPPER
 	RET
 

@@ -60,8 +60,8 @@ type Set struct {
 	// Stream copies whole lines of the cache straight to memory. Other cores may not see them until after a Fence.
 	Stream func(z, a unsafe.Pointer, bytes int)
 	Fence  func()
-	// Prefetch asks for whole lines, and does not wait for them.
-	Prefetch func(a unsafe.Pointer, bytes int)
+	// Prefetch asks for whole lines of some rows, and does not wait for them.
+	Prefetch func(a unsafe.Pointer, step, rows, bytes int)
 
 	ops             map[string]*[graph.NumDTypes]Loop
 	folds           map[string]*[graph.NumDTypes]Fold

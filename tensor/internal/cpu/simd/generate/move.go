@@ -37,9 +37,13 @@ func moves(t *target) {
 			b.load(indexed(a, i, 1)).narrow(func(ops ...operand.Op) { b.VMOVNTPS(ops[0], ops[1]) }, indexed(z, i, 1), b.size)
 		})
 	})
-	t.define(kernel{name: "Prefetch", field: "Prefetch", params: "*a bytes"}, 4, func(b *builder) {
-		a, i := b.param("a"), b.clone(number(0))
-		b.whileFits(i, line, b.argument("bytes"), func() { b.PREFETCHT0(indexed(a, i, 1)) })
+	t.define(kernel{name: "Prefetch", field: "Prefetch", params: "*a step rows bytes"}, 4, func(b *builder) {
+		a := b.param("a")
+		b.repeat(b.param("rows"), func() {
+			i := b.clone(number(0))
+			b.whileFits(i, line, b.argument("bytes"), func() { b.PREFETCHT0(indexed(a, i, 1)) })
+			b.ADDQ(b.argument("step"), a)
+		})
 	})
 	t.define(kernel{name: "Fence", field: "Fence"}, 4, func(b *builder) { b.SFENCE() })
 	t.loop("Count", "Count", 8, func(l *turn) {
