@@ -22,10 +22,13 @@ func (r reduction) shifted() (x, shift *Tensor) {
 // softmaxKernel returns the softmax or its logarithm from the backend's own kernel, or nil if it has none that fits.
 func (r reduction) softmaxKernel(logarithm bool, back func(g, y *Tensor) *Tensor) *Tensor {
 	v := r.input.cast(floatType(r.input.DType))
-	if r.axes[0] != len(v.Shape)-1 {
-		return nil
+	var out *graph.Node
+	var err error
+	if axis := r.axes[0]; axis == len(v.Shape)-1 {
+		out, err = graph.Softmax(v.Node, logarithm)
+	} else {
+		out, err = graph.SoftmaxDown(v.Node, axis, logarithm)
 	}
-	out, err := graph.Softmax(v.Node, logarithm)
 	if check(r.op, err); out == nil {
 		return nil
 	}

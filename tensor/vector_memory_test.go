@@ -69,7 +69,6 @@ func TestResultsTooLargeForTheCacheMatchTheirParts(t *testing.T) {
 			return on.New(x.Float32s()[1:]).Pad(0, 1, 0).Reshape(-1, columns).Slice(1, 1, columns)
 		},
 		"Float64s": func(x *Tensor) *Tensor { return on.New(x.Float64s(), -1, columns) },
-		"Softmax":  func(x *Tensor) *Tensor { return x.Softmax(1) },
 		"LayerNorm's gradient": func(x *Tensor) *Tensor {
 			p := x.Detach().RequireGrad()
 			y := p.LayerNorm(row, row, 1e-5)

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/weft/weft/tensor/internal/cpu"
 	"github.com/weft/weft/tensor/internal/cpu/simd"
 )
 
@@ -49,6 +50,22 @@ func likeItsComposedForm(t *testing.T, what string, f func(in []*Tensor) *Tensor
 			}
 		}
 	})
+}
+
+func TestSoftmaxDownColumnsIsThatAlongRows(t *testing.T) {
+	for _, d := range []DType{Float32, Float64} {
+		for _, s := range [][]int{{1, 64, 16}, {3, 67, 35}, {1, 301, 97}} {
+			x := On(CPU).Of(d).From(NewGenerator(1)).Randn(s[0], s[1], s[2]+2).Mul(3).Eval()
+			for name, f := range map[string]func(*Tensor, int) *Tensor{"Softmax": (*Tensor).Softmax, "LogSoftmax": (*Tensor).LogSoftmax} {
+				down := func(in []*Tensor) *Tensor { return f(in[0].Slice(2, 1, s[2]+1).Flip(1), 1) }
+				likeItsComposedForm(t, fmt.Sprint(name, s), down, x)
+				holed := Where(x.Lt(-4), math.Inf(-1), Where(x.Gt(9), math.NaN(), x)).Eval()
+				if at := differs(f(holed, 1), f(holed.T(), 2).T()); at >= 0 && cpu.Vectors != simd.Plain {
+					t.Errorf("%s of %v %v: element %d differs", name, d, s, at)
+				}
+			}
+		}
+	}
 }
 
 func TestRowPassesAgreeWithTheComposedForms(t *testing.T) {

@@ -16,6 +16,7 @@ type Backend struct{}
 var _ interface {
 	graph.AlongAdder
 	graph.AlongTaker
+	graph.ColumnSoftmaxer
 	graph.ColumnSummer
 	graph.Locator
 	graph.Packer

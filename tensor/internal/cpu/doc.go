@@ -6,7 +6,7 @@
 // never depend on the number of cores.
 //
 // Read blocks.go, machine.go and access.go for a fused kernel, fold.go for its reductions, and share.go for the cores.
-// workbench.go is the other kernels' scratch memory. matmul.go is the product that linear.go, attention.go and
-// convolution.go build on. softmax.go, norm.go, entropy.go and rolling.go make passes along rows, and rows.go, sort.go and
-// index.go move elements about.
+// prefetch.go and stream.go hide the wait for memory. workbench.go is the other kernels' scratch memory. matmul.go is the
+// product that linear.go, attention.go and convolution.go build on. softmax.go, norm.go, entropy.go, rolling.go and find.go
+// make passes along rows, and rows.go, sort.go, index.go and add_index.go move elements about.
 package cpu

@@ -38,7 +38,7 @@ func rowsOfNode(n *graph.Node) rowsOf {
 	return rowsOf{p: first(n), dtype: n.DType, length: last(n.Shape)}
 }
 
-// asResult readies so many rows to be written and not read again by this kernel.
+// asResult readies so many rows to be written and not read again by a kernel that waits on memory, as softmax does not.
 func (r rowsOf) asResult(rows int) rowsOf {
 	r.streamed = !r.dtype.IsHalf() && streams(rows*r.length*r.dtype.Size())
 	return r
@@ -99,15 +99,45 @@ func (Backend) LongestSoftmax() int { return longestRow() }
 func (Backend) Softmax(d graph.DType, rows, length int, in graph.Layout, out *graph.Buffer, logarithm bool) error {
 	evidence.Note(label())
 	x, class := rowsOf{p: unsafe.Add(base(in.Buffer), in.Offset*d.Size()), dtype: d, length: length}, d.Class()
-	y := rowsOf{p: base(out), dtype: d, length: length}.asResult(rows)
-	passes, bytes := &Vectors.Passes[class], length*class.Size()
+	y := rowsOf{p: base(out), dtype: d, length: length}
+	bytes := length * class.Size()
 	return inBands(rows, length, 4*rowsTogether(length), func(w *bench, row, rows int) {
-		a, z := w.read(0, x, row, rows), w.place(1, y, row, rows)
-		if w.exponentials(class, z, a, bytes, rows, bytes, 1); logarithm {
-			passes.LogScale(z, a, nil, nil, nil, nil, w.note(0), bytes, rows, bytes)
-		} else {
-			passes.Scale(z, z, nil, nil, nil, nil, w.note(0), bytes, rows, bytes)
-		}
+		z := w.place(1, y, row, rows)
+		w.softmax(class, z, w.read(0, x, row, rows), bytes, rows, bytes, logarithm)
 		y.write(row, rows, z)
+	})
+}
+
+func (w *bench) softmax(d graph.DType, z, a unsafe.Pointer, step, rows, bytes int, logarithm bool) {
+	if w.exponentials(d, z, a, step, rows, bytes, 1); logarithm {
+		Vectors.Passes[d].LogScale(z, a, nil, nil, nil, nil, w.note(0), step, rows, bytes)
+	} else {
+		Vectors.Passes[d].Scale(z, z, nil, nil, nil, nil, w.note(0), step, rows, bytes)
+	}
+}
+
+// softmaxStrip is how many columns SoftmaxDown takes at a time.
+const softmaxStrip = 32
+
+// SoftmaxesDown reports whether columns are long enough to fill the vectors, and a strip of them stays in the cache.
+func (Backend) SoftmaxesDown(d graph.DType, height, width int) bool {
+	return !d.IsHalf() && height >= 64 && 4*softmaxStrip*height <= longestRow() && width >= simd.Granule
+}
+
+// SoftmaxDown turns a strip of columns into rows, and their softmax back again.
+func (Backend) SoftmaxDown(in, out *graph.Node, logarithm bool) error {
+	evidence.Note(label())
+	x, step := matrixOf(in)
+	height, width := in.Shape[1], in.Shape[2]
+	y, strips, pitch := matrix{first(out), x.size, width, 1}, ceil(width, softmaxStrip), pitchOf(height*x.size)
+	return atBenches(in.Shape[0]*strips, 2*in.Len(), func(w *bench, task int) {
+		batch, left := task/strips, task%strips*softmaxStrip
+		columns, a, z := min(softmaxStrip, width-left), w.space(0, softmaxStrip*pitch), w.space(1, softmaxStrip*pitch)
+		from, to := x.from(0, left), y.from(batch*height, left)
+		from.p = unsafe.Add(from.p, batch*step)
+		gather(a, pitch/x.size, from.transposed(), columns, height)
+		Vectors.Prefetch(to.p, width*x.size, height, columns*x.size+line-1)
+		w.softmax(in.DType, z, a, pitch, columns, height*x.size, logarithm)
+		gather(to.p, width, matrix{z, x.size, 1, pitch / x.size}, height, columns)
 	})
 }

@@ -23,3 +23,24 @@ func Softmax(n *Node, logarithm bool) (*Node, error) {
 	}
 	return Stored(n.Backend, n.DType, n.Shape, out), fast.Softmax(n.DType, n.Len()/length, length, in, out.Buffer, logarithm)
 }
+
+// ColumnSoftmaxer is a backend with a kernel of its own for softmax along other axes too.
+type ColumnSoftmaxer interface {
+	SoftmaxesDown(d DType, height, width int) bool
+	// SoftmaxDown takes a batch of matrices whose rows have no gaps.
+	SoftmaxDown(in, out *Node, logarithm bool) error
+}
+
+// SoftmaxDown is Softmax along an axis other than the last.
+func SoftmaxDown(n *Node, axis int, logarithm bool) (*Node, error) {
+	fast, ok := n.Backend.(ColumnSoftmaxer)
+	if !ok || n.Len() == 0 || !fast.SoftmaxesDown(n.DType, n.Shape[axis], Count(n.Shape[axis+1:])) {
+		return nil, nil
+	}
+	p := plain{backend: n.Backend}
+	out := p.empty(n.DType, n.Shape...)
+	if n = p.inRuns(n, around(n.Shape, axis)...); p.err != nil {
+		return nil, p.err
+	}
+	return out, fast.SoftmaxDown(n, out, logarithm)
+}

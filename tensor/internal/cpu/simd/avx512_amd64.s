@@ -20616,7 +20616,7 @@ l2:
 	RET
 
 // func avx512FoldAddInt64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·avx512FoldAddInt64(SB), NOSPLIT, $0-40
 	MOVQ         z+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -20645,19 +20645,23 @@ l1:
 	JMP          l4
 
 l3:
-	VMOVUPS (CX)(BX*1), Z4
-	VPADDQ  Z4, Z0, Z0
-	VMOVAPS Z0, Z0
-	VMOVUPS 64(CX)(BX*1), Z4
-	VPADDQ  Z4, Z1, Z1
-	VMOVAPS Z1, Z1
-	VMOVUPS 128(CX)(BX*1), Z4
-	VPADDQ  Z4, Z2, Z2
-	VMOVAPS Z2, Z2
-	VMOVUPS 192(CX)(BX*1), Z4
-	VPADDQ  Z4, Z3, Z3
-	VMOVAPS Z3, Z3
-	ADDQ    $+256, BX
+	PREFETCHT0 4096(CX)(BX*1)
+	VMOVUPS    (CX)(BX*1), Z4
+	VPADDQ     Z4, Z0, Z0
+	VMOVAPS    Z0, Z0
+	PREFETCHT0 4160(CX)(BX*1)
+	VMOVUPS    64(CX)(BX*1), Z4
+	VPADDQ     Z4, Z1, Z1
+	VMOVAPS    Z1, Z1
+	PREFETCHT0 4224(CX)(BX*1)
+	VMOVUPS    128(CX)(BX*1), Z4
+	VPADDQ     Z4, Z2, Z2
+	VMOVAPS    Z2, Z2
+	PREFETCHT0 4288(CX)(BX*1)
+	VMOVUPS    192(CX)(BX*1), Z4
+	VPADDQ     Z4, Z3, Z3
+	VMOVAPS    Z3, Z3
+	ADDQ       $+256, BX
 
 l4:
 	CMPQ    BX, DI
@@ -20705,7 +20709,7 @@ l7:
 	RET
 
 // func avx512FoldMulInt64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512FoldMulInt64(SB), NOSPLIT, $0-40
 	MOVQ         z+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -20734,19 +20738,23 @@ l1:
 	JMP          l4
 
 l3:
-	VMOVUPS (CX)(BX*1), Z4
-	VPMULLQ Z4, Z0, Z0
-	VMOVAPS Z0, Z0
-	VMOVUPS 64(CX)(BX*1), Z4
-	VPMULLQ Z4, Z1, Z1
-	VMOVAPS Z1, Z1
-	VMOVUPS 128(CX)(BX*1), Z4
-	VPMULLQ Z4, Z2, Z2
-	VMOVAPS Z2, Z2
-	VMOVUPS 192(CX)(BX*1), Z4
-	VPMULLQ Z4, Z3, Z3
-	VMOVAPS Z3, Z3
-	ADDQ    $+256, BX
+	PREFETCHT0 4096(CX)(BX*1)
+	VMOVUPS    (CX)(BX*1), Z4
+	VPMULLQ    Z4, Z0, Z0
+	VMOVAPS    Z0, Z0
+	PREFETCHT0 4160(CX)(BX*1)
+	VMOVUPS    64(CX)(BX*1), Z4
+	VPMULLQ    Z4, Z1, Z1
+	VMOVAPS    Z1, Z1
+	PREFETCHT0 4224(CX)(BX*1)
+	VMOVUPS    128(CX)(BX*1), Z4
+	VPMULLQ    Z4, Z2, Z2
+	VMOVAPS    Z2, Z2
+	PREFETCHT0 4288(CX)(BX*1)
+	VMOVUPS    192(CX)(BX*1), Z4
+	VPMULLQ    Z4, Z3, Z3
+	VMOVAPS    Z3, Z3
+	ADDQ       $+256, BX
 
 l4:
 	CMPQ    BX, DI
@@ -20794,7 +20802,7 @@ l7:
 	RET
 
 // func avx512FoldMaximumInt64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·avx512FoldMaximumInt64(SB), NOSPLIT, $0-40
 	MOVQ         z+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -20823,23 +20831,27 @@ l1:
 	JMP          l4
 
 l3:
-	VMOVUPS   (CX)(BX*1), Z4
-	VPCMPGTQ  Z4, Z0, K2
-	VBLENDMPD Z0, Z4, K2, Z0
-	VMOVAPS   Z0, Z0
-	VMOVUPS   64(CX)(BX*1), Z4
-	VPCMPGTQ  Z4, Z1, K2
-	VBLENDMPD Z1, Z4, K2, Z1
-	VMOVAPS   Z1, Z1
-	VMOVUPS   128(CX)(BX*1), Z4
-	VPCMPGTQ  Z4, Z2, K2
-	VBLENDMPD Z2, Z4, K2, Z2
-	VMOVAPS   Z2, Z2
-	VMOVUPS   192(CX)(BX*1), Z4
-	VPCMPGTQ  Z4, Z3, K2
-	VBLENDMPD Z3, Z4, K2, Z3
-	VMOVAPS   Z3, Z3
-	ADDQ      $+256, BX
+	PREFETCHT0 4096(CX)(BX*1)
+	VMOVUPS    (CX)(BX*1), Z4
+	VPCMPGTQ   Z4, Z0, K2
+	VBLENDMPD  Z0, Z4, K2, Z0
+	VMOVAPS    Z0, Z0
+	PREFETCHT0 4160(CX)(BX*1)
+	VMOVUPS    64(CX)(BX*1), Z4
+	VPCMPGTQ   Z4, Z1, K2
+	VBLENDMPD  Z1, Z4, K2, Z1
+	VMOVAPS    Z1, Z1
+	PREFETCHT0 4224(CX)(BX*1)
+	VMOVUPS    128(CX)(BX*1), Z4
+	VPCMPGTQ   Z4, Z2, K2
+	VBLENDMPD  Z2, Z4, K2, Z2
+	VMOVAPS    Z2, Z2
+	PREFETCHT0 4288(CX)(BX*1)
+	VMOVUPS    192(CX)(BX*1), Z4
+	VPCMPGTQ   Z4, Z3, K2
+	VBLENDMPD  Z3, Z4, K2, Z3
+	VMOVAPS    Z3, Z3
+	ADDQ       $+256, BX
 
 l4:
 	CMPQ      BX, DI
@@ -20895,7 +20907,7 @@ l7:
 	RET
 
 // func avx512FoldMinimumInt64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·avx512FoldMinimumInt64(SB), NOSPLIT, $0-40
 	MOVQ         z+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -20924,23 +20936,27 @@ l1:
 	JMP          l4
 
 l3:
-	VMOVUPS   (CX)(BX*1), Z4
-	VPCMPGTQ  Z4, Z0, K2
-	VBLENDMPD Z4, Z0, K2, Z0
-	VMOVAPS   Z0, Z0
-	VMOVUPS   64(CX)(BX*1), Z4
-	VPCMPGTQ  Z4, Z1, K2
-	VBLENDMPD Z4, Z1, K2, Z1
-	VMOVAPS   Z1, Z1
-	VMOVUPS   128(CX)(BX*1), Z4
-	VPCMPGTQ  Z4, Z2, K2
-	VBLENDMPD Z4, Z2, K2, Z2
-	VMOVAPS   Z2, Z2
-	VMOVUPS   192(CX)(BX*1), Z4
-	VPCMPGTQ  Z4, Z3, K2
-	VBLENDMPD Z4, Z3, K2, Z3
-	VMOVAPS   Z3, Z3
-	ADDQ      $+256, BX
+	PREFETCHT0 4096(CX)(BX*1)
+	VMOVUPS    (CX)(BX*1), Z4
+	VPCMPGTQ   Z4, Z0, K2
+	VBLENDMPD  Z4, Z0, K2, Z0
+	VMOVAPS    Z0, Z0
+	PREFETCHT0 4160(CX)(BX*1)
+	VMOVUPS    64(CX)(BX*1), Z4
+	VPCMPGTQ   Z4, Z1, K2
+	VBLENDMPD  Z4, Z1, K2, Z1
+	VMOVAPS    Z1, Z1
+	PREFETCHT0 4224(CX)(BX*1)
+	VMOVUPS    128(CX)(BX*1), Z4
+	VPCMPGTQ   Z4, Z2, K2
+	VBLENDMPD  Z4, Z2, K2, Z2
+	VMOVAPS    Z2, Z2
+	PREFETCHT0 4288(CX)(BX*1)
+	VMOVUPS    192(CX)(BX*1), Z4
+	VPCMPGTQ   Z4, Z3, K2
+	VBLENDMPD  Z4, Z3, K2, Z3
+	VMOVAPS    Z3, Z3
+	ADDQ       $+256, BX
 
 l4:
 	CMPQ      BX, DI
@@ -20996,7 +21012,7 @@ l7:
 	RET
 
 // func avx512FoldAddFloat32(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·avx512FoldAddFloat32(SB), NOSPLIT, $0-40
 	MOVQ         z+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -21025,19 +21041,23 @@ l1:
 	JMP          l4
 
 l3:
-	VMOVUPS (CX)(BX*1), Z4
-	VADDPS  Z4, Z0, Z0
-	VMOVAPS Z0, Z0
-	VMOVUPS 64(CX)(BX*1), Z4
-	VADDPS  Z4, Z1, Z1
-	VMOVAPS Z1, Z1
-	VMOVUPS 128(CX)(BX*1), Z4
-	VADDPS  Z4, Z2, Z2
-	VMOVAPS Z2, Z2
-	VMOVUPS 192(CX)(BX*1), Z4
-	VADDPS  Z4, Z3, Z3
-	VMOVAPS Z3, Z3
-	ADDQ    $+256, BX
+	PREFETCHT0 4096(CX)(BX*1)
+	VMOVUPS    (CX)(BX*1), Z4
+	VADDPS     Z4, Z0, Z0
+	VMOVAPS    Z0, Z0
+	PREFETCHT0 4160(CX)(BX*1)
+	VMOVUPS    64(CX)(BX*1), Z4
+	VADDPS     Z4, Z1, Z1
+	VMOVAPS    Z1, Z1
+	PREFETCHT0 4224(CX)(BX*1)
+	VMOVUPS    128(CX)(BX*1), Z4
+	VADDPS     Z4, Z2, Z2
+	VMOVAPS    Z2, Z2
+	PREFETCHT0 4288(CX)(BX*1)
+	VMOVUPS    192(CX)(BX*1), Z4
+	VADDPS     Z4, Z3, Z3
+	VMOVAPS    Z3, Z3
+	ADDQ       $+256, BX
 
 l4:
 	CMPQ    BX, DI
@@ -21087,7 +21107,7 @@ l7:
 	RET
 
 // func avx512FoldMulFloat32(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·avx512FoldMulFloat32(SB), NOSPLIT, $0-40
 	MOVQ         z+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -21116,19 +21136,23 @@ l1:
 	JMP          l4
 
 l3:
-	VMOVUPS (CX)(BX*1), Z4
-	VMULPS  Z4, Z0, Z0
-	VMOVAPS Z0, Z0
-	VMOVUPS 64(CX)(BX*1), Z4
-	VMULPS  Z4, Z1, Z1
-	VMOVAPS Z1, Z1
-	VMOVUPS 128(CX)(BX*1), Z4
-	VMULPS  Z4, Z2, Z2
-	VMOVAPS Z2, Z2
-	VMOVUPS 192(CX)(BX*1), Z4
-	VMULPS  Z4, Z3, Z3
-	VMOVAPS Z3, Z3
-	ADDQ    $+256, BX
+	PREFETCHT0 4096(CX)(BX*1)
+	VMOVUPS    (CX)(BX*1), Z4
+	VMULPS     Z4, Z0, Z0
+	VMOVAPS    Z0, Z0
+	PREFETCHT0 4160(CX)(BX*1)
+	VMOVUPS    64(CX)(BX*1), Z4
+	VMULPS     Z4, Z1, Z1
+	VMOVAPS    Z1, Z1
+	PREFETCHT0 4224(CX)(BX*1)
+	VMOVUPS    128(CX)(BX*1), Z4
+	VMULPS     Z4, Z2, Z2
+	VMOVAPS    Z2, Z2
+	PREFETCHT0 4288(CX)(BX*1)
+	VMOVUPS    192(CX)(BX*1), Z4
+	VMULPS     Z4, Z3, Z3
+	VMOVAPS    Z3, Z3
+	ADDQ       $+256, BX
 
 l4:
 	CMPQ    BX, DI
@@ -21178,7 +21202,7 @@ l7:
 	RET
 
 // func avx512FoldMaximumFloat32(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512FoldMaximumFloat32(SB), NOSPLIT, $0-40
 	MOVQ         z+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -21207,6 +21231,7 @@ l1:
 	JMP          l4
 
 l3:
+	PREFETCHT0   4096(CX)(BX*1)
 	VMOVUPS      (CX)(BX*1), Z4
 	VCMPPS       $0x03, Z4, Z0, K2
 	VMAXPS       Z0, Z4, Z5
@@ -21215,6 +21240,7 @@ l3:
 	VBROADCASTSS constants<>+16(SB), Z4
 	VBLENDMPS    Z4, Z0, K2, Z0
 	VMOVAPS      Z0, Z0
+	PREFETCHT0   4160(CX)(BX*1)
 	VMOVUPS      64(CX)(BX*1), Z4
 	VCMPPS       $0x03, Z4, Z1, K2
 	VMAXPS       Z1, Z4, Z5
@@ -21223,6 +21249,7 @@ l3:
 	VBROADCASTSS constants<>+16(SB), Z4
 	VBLENDMPS    Z4, Z1, K2, Z1
 	VMOVAPS      Z1, Z1
+	PREFETCHT0   4224(CX)(BX*1)
 	VMOVUPS      128(CX)(BX*1), Z4
 	VCMPPS       $0x03, Z4, Z2, K2
 	VMAXPS       Z2, Z4, Z5
@@ -21231,6 +21258,7 @@ l3:
 	VBROADCASTSS constants<>+16(SB), Z4
 	VBLENDMPS    Z4, Z2, K2, Z2
 	VMOVAPS      Z2, Z2
+	PREFETCHT0   4288(CX)(BX*1)
 	VMOVUPS      192(CX)(BX*1), Z4
 	VCMPPS       $0x03, Z4, Z3, K2
 	VMAXPS       Z3, Z4, Z5
@@ -21334,7 +21362,7 @@ l7:
 	RET
 
 // func avx512FoldMinimumFloat32(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512FoldMinimumFloat32(SB), NOSPLIT, $0-40
 	MOVQ         z+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -21363,27 +21391,31 @@ l1:
 	JMP          l4
 
 l3:
-	VMOVUPS (CX)(BX*1), Z4
-	VMINPS  Z0, Z4, Z5
-	VMINPS  Z4, Z0, Z0
-	VORPS   Z0, Z5, Z0
-	VMOVAPS Z0, Z0
-	VMOVUPS 64(CX)(BX*1), Z4
-	VMINPS  Z1, Z4, Z5
-	VMINPS  Z4, Z1, Z1
-	VORPS   Z1, Z5, Z1
-	VMOVAPS Z1, Z1
-	VMOVUPS 128(CX)(BX*1), Z4
-	VMINPS  Z2, Z4, Z5
-	VMINPS  Z4, Z2, Z2
-	VORPS   Z2, Z5, Z2
-	VMOVAPS Z2, Z2
-	VMOVUPS 192(CX)(BX*1), Z4
-	VMINPS  Z3, Z4, Z5
-	VMINPS  Z4, Z3, Z3
-	VORPS   Z3, Z5, Z3
-	VMOVAPS Z3, Z3
-	ADDQ    $+256, BX
+	PREFETCHT0 4096(CX)(BX*1)
+	VMOVUPS    (CX)(BX*1), Z4
+	VMINPS     Z0, Z4, Z5
+	VMINPS     Z4, Z0, Z0
+	VORPS      Z0, Z5, Z0
+	VMOVAPS    Z0, Z0
+	PREFETCHT0 4160(CX)(BX*1)
+	VMOVUPS    64(CX)(BX*1), Z4
+	VMINPS     Z1, Z4, Z5
+	VMINPS     Z4, Z1, Z1
+	VORPS      Z1, Z5, Z1
+	VMOVAPS    Z1, Z1
+	PREFETCHT0 4224(CX)(BX*1)
+	VMOVUPS    128(CX)(BX*1), Z4
+	VMINPS     Z2, Z4, Z5
+	VMINPS     Z4, Z2, Z2
+	VORPS      Z2, Z5, Z2
+	VMOVAPS    Z2, Z2
+	PREFETCHT0 4288(CX)(BX*1)
+	VMOVUPS    192(CX)(BX*1), Z4
+	VMINPS     Z3, Z4, Z5
+	VMINPS     Z4, Z3, Z3
+	VORPS      Z3, Z5, Z3
+	VMOVAPS    Z3, Z3
+	ADDQ       $+256, BX
 
 l4:
 	CMPQ    BX, DI
@@ -21451,7 +21483,7 @@ l7:
 	RET
 
 // func avx512FoldAddFloat64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·avx512FoldAddFloat64(SB), NOSPLIT, $0-40
 	MOVQ         z+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -21480,19 +21512,23 @@ l1:
 	JMP          l4
 
 l3:
-	VMOVUPS (CX)(BX*1), Z4
-	VADDPD  Z4, Z0, Z0
-	VMOVAPS Z0, Z0
-	VMOVUPS 64(CX)(BX*1), Z4
-	VADDPD  Z4, Z1, Z1
-	VMOVAPS Z1, Z1
-	VMOVUPS 128(CX)(BX*1), Z4
-	VADDPD  Z4, Z2, Z2
-	VMOVAPS Z2, Z2
-	VMOVUPS 192(CX)(BX*1), Z4
-	VADDPD  Z4, Z3, Z3
-	VMOVAPS Z3, Z3
-	ADDQ    $+256, BX
+	PREFETCHT0 4096(CX)(BX*1)
+	VMOVUPS    (CX)(BX*1), Z4
+	VADDPD     Z4, Z0, Z0
+	VMOVAPS    Z0, Z0
+	PREFETCHT0 4160(CX)(BX*1)
+	VMOVUPS    64(CX)(BX*1), Z4
+	VADDPD     Z4, Z1, Z1
+	VMOVAPS    Z1, Z1
+	PREFETCHT0 4224(CX)(BX*1)
+	VMOVUPS    128(CX)(BX*1), Z4
+	VADDPD     Z4, Z2, Z2
+	VMOVAPS    Z2, Z2
+	PREFETCHT0 4288(CX)(BX*1)
+	VMOVUPS    192(CX)(BX*1), Z4
+	VADDPD     Z4, Z3, Z3
+	VMOVAPS    Z3, Z3
+	ADDQ       $+256, BX
 
 l4:
 	CMPQ    BX, DI
@@ -21540,7 +21576,7 @@ l7:
 	RET
 
 // func avx512FoldMulFloat64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·avx512FoldMulFloat64(SB), NOSPLIT, $0-40
 	MOVQ         z+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -21569,19 +21605,23 @@ l1:
 	JMP          l4
 
 l3:
-	VMOVUPS (CX)(BX*1), Z4
-	VMULPD  Z4, Z0, Z0
-	VMOVAPS Z0, Z0
-	VMOVUPS 64(CX)(BX*1), Z4
-	VMULPD  Z4, Z1, Z1
-	VMOVAPS Z1, Z1
-	VMOVUPS 128(CX)(BX*1), Z4
-	VMULPD  Z4, Z2, Z2
-	VMOVAPS Z2, Z2
-	VMOVUPS 192(CX)(BX*1), Z4
-	VMULPD  Z4, Z3, Z3
-	VMOVAPS Z3, Z3
-	ADDQ    $+256, BX
+	PREFETCHT0 4096(CX)(BX*1)
+	VMOVUPS    (CX)(BX*1), Z4
+	VMULPD     Z4, Z0, Z0
+	VMOVAPS    Z0, Z0
+	PREFETCHT0 4160(CX)(BX*1)
+	VMOVUPS    64(CX)(BX*1), Z4
+	VMULPD     Z4, Z1, Z1
+	VMOVAPS    Z1, Z1
+	PREFETCHT0 4224(CX)(BX*1)
+	VMOVUPS    128(CX)(BX*1), Z4
+	VMULPD     Z4, Z2, Z2
+	VMOVAPS    Z2, Z2
+	PREFETCHT0 4288(CX)(BX*1)
+	VMOVUPS    192(CX)(BX*1), Z4
+	VMULPD     Z4, Z3, Z3
+	VMOVAPS    Z3, Z3
+	ADDQ       $+256, BX
 
 l4:
 	CMPQ    BX, DI
@@ -21629,7 +21669,7 @@ l7:
 	RET
 
 // func avx512FoldMaximumFloat64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512FoldMaximumFloat64(SB), NOSPLIT, $0-40
 	MOVQ         z+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -21658,6 +21698,7 @@ l1:
 	JMP          l4
 
 l3:
+	PREFETCHT0   4096(CX)(BX*1)
 	VMOVUPS      (CX)(BX*1), Z4
 	VCMPPD       $0x03, Z4, Z0, K2
 	VMAXPD       Z0, Z4, Z5
@@ -21666,6 +21707,7 @@ l3:
 	VBROADCASTSD constants<>+16(SB), Z4
 	VBLENDMPD    Z4, Z0, K2, Z0
 	VMOVAPS      Z0, Z0
+	PREFETCHT0   4160(CX)(BX*1)
 	VMOVUPS      64(CX)(BX*1), Z4
 	VCMPPD       $0x03, Z4, Z1, K2
 	VMAXPD       Z1, Z4, Z5
@@ -21674,6 +21716,7 @@ l3:
 	VBROADCASTSD constants<>+16(SB), Z4
 	VBLENDMPD    Z4, Z1, K2, Z1
 	VMOVAPS      Z1, Z1
+	PREFETCHT0   4224(CX)(BX*1)
 	VMOVUPS      128(CX)(BX*1), Z4
 	VCMPPD       $0x03, Z4, Z2, K2
 	VMAXPD       Z2, Z4, Z5
@@ -21682,6 +21725,7 @@ l3:
 	VBROADCASTSD constants<>+16(SB), Z4
 	VBLENDMPD    Z4, Z2, K2, Z2
 	VMOVAPS      Z2, Z2
+	PREFETCHT0   4288(CX)(BX*1)
 	VMOVUPS      192(CX)(BX*1), Z4
 	VCMPPD       $0x03, Z4, Z3, K2
 	VMAXPD       Z3, Z4, Z5
@@ -21778,7 +21822,7 @@ l7:
 	RET
 
 // func avx512FoldMinimumFloat64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512FoldMinimumFloat64(SB), NOSPLIT, $0-40
 	MOVQ         z+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -21807,27 +21851,31 @@ l1:
 	JMP          l4
 
 l3:
-	VMOVUPS (CX)(BX*1), Z4
-	VMINPD  Z0, Z4, Z5
-	VMINPD  Z4, Z0, Z0
-	VORPS   Z0, Z5, Z0
-	VMOVAPS Z0, Z0
-	VMOVUPS 64(CX)(BX*1), Z4
-	VMINPD  Z1, Z4, Z5
-	VMINPD  Z4, Z1, Z1
-	VORPS   Z1, Z5, Z1
-	VMOVAPS Z1, Z1
-	VMOVUPS 128(CX)(BX*1), Z4
-	VMINPD  Z2, Z4, Z5
-	VMINPD  Z4, Z2, Z2
-	VORPS   Z2, Z5, Z2
-	VMOVAPS Z2, Z2
-	VMOVUPS 192(CX)(BX*1), Z4
-	VMINPD  Z3, Z4, Z5
-	VMINPD  Z4, Z3, Z3
-	VORPS   Z3, Z5, Z3
-	VMOVAPS Z3, Z3
-	ADDQ    $+256, BX
+	PREFETCHT0 4096(CX)(BX*1)
+	VMOVUPS    (CX)(BX*1), Z4
+	VMINPD     Z0, Z4, Z5
+	VMINPD     Z4, Z0, Z0
+	VORPS      Z0, Z5, Z0
+	VMOVAPS    Z0, Z0
+	PREFETCHT0 4160(CX)(BX*1)
+	VMOVUPS    64(CX)(BX*1), Z4
+	VMINPD     Z1, Z4, Z5
+	VMINPD     Z4, Z1, Z1
+	VORPS      Z1, Z5, Z1
+	VMOVAPS    Z1, Z1
+	PREFETCHT0 4224(CX)(BX*1)
+	VMOVUPS    128(CX)(BX*1), Z4
+	VMINPD     Z2, Z4, Z5
+	VMINPD     Z4, Z2, Z2
+	VORPS      Z2, Z5, Z2
+	VMOVAPS    Z2, Z2
+	PREFETCHT0 4288(CX)(BX*1)
+	VMOVUPS    192(CX)(BX*1), Z4
+	VMINPD     Z3, Z4, Z5
+	VMINPD     Z4, Z3, Z3
+	VORPS      Z3, Z5, Z3
+	VMOVAPS    Z3, Z3
+	ADDQ       $+256, BX
 
 l4:
 	CMPQ    BX, DI
@@ -21891,7 +21939,7 @@ l7:
 	RET
 
 // func avx512DotFloat32(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int, b unsafe.Pointer)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·avx512DotFloat32(SB), NOSPLIT, $0-48
 	MOVQ         b+40(FP), AX
 	MOVQ         z+0(FP), CX
@@ -21921,15 +21969,19 @@ l1:
 	JMP          l4
 
 l3:
+	PREFETCHT0  4096(DX)(SI*1)
 	VMOVUPS     (DX)(SI*1), Z4
 	VMOVUPS     (AX)(SI*1), Z5
 	VFMADD231PS Z5, Z4, Z0
+	PREFETCHT0  4160(DX)(SI*1)
 	VMOVUPS     64(DX)(SI*1), Z4
 	VMOVUPS     64(AX)(SI*1), Z5
 	VFMADD231PS Z5, Z4, Z1
+	PREFETCHT0  4224(DX)(SI*1)
 	VMOVUPS     128(DX)(SI*1), Z4
 	VMOVUPS     128(AX)(SI*1), Z5
 	VFMADD231PS Z5, Z4, Z2
+	PREFETCHT0  4288(DX)(SI*1)
 	VMOVUPS     192(DX)(SI*1), Z4
 	VMOVUPS     192(AX)(SI*1), Z5
 	VFMADD231PS Z5, Z4, Z3
@@ -21985,7 +22037,7 @@ l7:
 	RET
 
 // func avx512DotFloat64(z unsafe.Pointer, a unsafe.Pointer, step int, rows int, bytes int, b unsafe.Pointer)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·avx512DotFloat64(SB), NOSPLIT, $0-48
 	MOVQ         b+40(FP), AX
 	MOVQ         z+0(FP), CX
@@ -22015,15 +22067,19 @@ l1:
 	JMP          l4
 
 l3:
+	PREFETCHT0  4096(DX)(SI*1)
 	VMOVUPS     (DX)(SI*1), Z4
 	VMOVUPS     (AX)(SI*1), Z5
 	VFMADD231PD Z5, Z4, Z0
+	PREFETCHT0  4160(DX)(SI*1)
 	VMOVUPS     64(DX)(SI*1), Z4
 	VMOVUPS     64(AX)(SI*1), Z5
 	VFMADD231PD Z5, Z4, Z1
+	PREFETCHT0  4224(DX)(SI*1)
 	VMOVUPS     128(DX)(SI*1), Z4
 	VMOVUPS     128(AX)(SI*1), Z5
 	VFMADD231PD Z5, Z4, Z2
+	PREFETCHT0  4288(DX)(SI*1)
 	VMOVUPS     192(DX)(SI*1), Z4
 	VMOVUPS     192(AX)(SI*1), Z5
 	VFMADD231PD Z5, Z4, Z3

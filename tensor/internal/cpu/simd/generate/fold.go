@@ -11,6 +11,9 @@ import (
 // line is the bytes that a fold takes at a time: one register of AVX-512 or two of AVX2. So both add in the same order.
 const line = 64
 
+// page is how far ahead a fold asks for memory. The processor's own foresight stops at the end of each.
+const page = 4096
+
 func folds(t *target) {
 	for _, d := range classes {
 		for _, f := range []struct {
@@ -58,6 +61,7 @@ func foldRows(b *builder, op func(vec, any) vec, identity any, take func(total v
 			totals := []vec{total, total.copy(), total.copy(), total.copy()}
 			b.whileFits(i, 4*line, bytes, func() {
 				for j, t := range totals {
+					b.PREFETCHT0(indexed(a, i, 1).Offset(j*line + page))
 					take(t, whole(j*line), a)
 				}
 			})
