@@ -50,7 +50,7 @@ func unravel(rows, shape []int) {
 				rest, outer[axis] = rest/shape[axis], rest%shape[axis]
 			}
 		}
-		for axis, i := range outer { // too few for a call to copy
+		for axis, i := range outer { //nolint:staticcheck // too few to be worth a call to copy
 			rows[axis] = i
 		}
 		rows[end] = position - start

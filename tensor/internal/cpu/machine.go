@@ -230,7 +230,7 @@ func (m *machine) run(at span) {
 	}
 	repeats := m.periods && m.holds(at)
 	for i := range m.steps {
-		if s := &m.steps[i]; !s.uniform && !(s.periodic && repeats) {
+		if s := &m.steps[i]; !s.uniform && (!s.periodic || !repeats) {
 			if s.ahead.of != nil {
 				m.prefetch(s.ahead, at)
 			}
