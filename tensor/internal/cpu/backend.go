@@ -12,6 +12,27 @@ import (
 // Backend is the host. Its buffers are ordinary Go memory, and its work is done when a call returns.
 type Backend struct{}
 
+// Fast paths are found at run time, so a method that stopped fitting its interface would only make an op slow.
+var _ interface {
+	graph.AlongAdder
+	graph.AlongTaker
+	graph.Applier
+	graph.Attender
+	graph.ColumnSoftmaxer
+	graph.ColumnSummer
+	graph.Convolver
+	graph.EntropyBackend
+	graph.Follower
+	graph.Fuser
+	graph.Locator
+	graph.Normer
+	graph.Roller
+	graph.RowAdder
+	graph.RowTaker
+	graph.Softmaxer
+	graph.TrueFinder
+} = Backend{}
+
 // The optional kernels that it has.
 var _ interface {
 	graph.AlongAdder

@@ -9,6 +9,9 @@ import (
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
+// FindsTrue reports whether FindTrue gives indices along so many axes.
+func (Backend) FindsTrue(rank int) bool { return rank > 0 }
+
 // FindTrue returns the indices of a mask's true elements.
 func (b Backend) FindTrue(mask *graph.Node, shape []int) (*graph.Node, error) {
 	evidence.Note(label())

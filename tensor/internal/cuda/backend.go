@@ -36,6 +36,20 @@ type Backend struct {
 	plans   memo[problem, *plan]
 }
 
+// Fast paths are found at run time, so a method that stopped fitting its interface would only make an op slow.
+var _ interface {
+	graph.AlongAdder
+	graph.Attender
+	graph.EntropyBackend
+	graph.Fuser
+	graph.Normer
+	graph.Packer
+	graph.Roller
+	graph.RowAdder
+	graph.Softmaxer
+	graph.TrueFinder
+} = (*Backend)(nil)
+
 // kernel is a loaded Recipe.
 type kernel struct {
 	main, finish counted

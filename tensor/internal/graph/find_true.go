@@ -2,6 +2,7 @@ package graph
 
 // TrueFinder is a backend with a kernel of its own for listing a mask's true elements.
 type TrueFinder interface {
+	FindsTrue(rank int) bool
 	FindTrue(mask *Node, shape []int) (*Node, error)
 }
 
@@ -9,7 +10,7 @@ type TrueFinder interface {
 // the given shape. It is nil if the backend has no kernel for that.
 func FindTrue(mask *Node, shape []int) (*Node, error) {
 	fast, ok := mask.Backend.(TrueFinder)
-	if !ok || len(shape) == 0 || Observed() != nil { // a captured step must be seen to read the count
+	if !ok || !fast.FindsTrue(len(shape)) || Observed() != nil { // a captured step must be seen to read the count
 		return nil, nil
 	}
 	p := plain{backend: mask.Backend}
