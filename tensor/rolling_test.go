@@ -86,6 +86,20 @@ func TestRollingForgetsAnOutlier(t *testing.T) {
 	})
 }
 
+// A test for look-ahead compares results bit for bit.
+func TestRollingDoesNotDependOnWhatFollows(t *testing.T) {
+	ondevice.On(t, tensor.CPU, func(t *testing.T) {
+		x := tensor.Of(tensor.Float64).Randn(16500).Eval()
+		for _, window := range []int{2, 21, 64, 65} {
+			whole := x.RollingStd(window, window, 1)
+			for _, n := range []int{window, window + 1, window + 15, window + 16, window + 40, 16385, 16411} {
+				got, want := x.Slice(0, 0, n).RollingStd(window, window, 1), whole.Slice(0, 0, n)
+				near(t, fmt.Sprintf("%d elements in windows of %d", n, window), got, 0, want.Float64s()...)
+			}
+		}
+	})
+}
+
 func TestRollingGradients(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
 		m := tensor.Of(tensor.Float64)

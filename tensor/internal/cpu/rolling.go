@@ -29,6 +29,7 @@ type roller[T float32 | float64] struct {
 	graph.Window
 	in, out []T
 	ends    []moments // ends[k] is what the window that stops at k takes from the segment before
+	padded  [2][shortWindow + simd.Granule]T
 }
 
 // roll cuts each row into segments as long as the window. A vector loop does the full windows if they are short.
@@ -66,8 +67,13 @@ func (o *roller[T]) stretch(from, to int, vector simd.Loop, full *simd.Window) {
 		o.segment(0, false)
 		from = o.Size
 	}
-	begun, unfinished := vector != nil && to-from >= simd.Granule, false
-	if begun {
+	begun, unfinished := vector != nil && to > from, false
+	if begun && to-from < simd.Granule { // the loop even so, or a result's bits would depend on how many follow it
+		in, out := &o.padded[0], &o.padded[1]
+		copy(in[:], o.in[from-o.Size:to])
+		unfinished = vector(simd.Granule, unsafe.Pointer(out), unsafe.Pointer(&in[o.Size]), unsafe.Pointer(full), nil)
+		copy(o.out[from:to], out[:])
+	} else if begun {
 		for _, part := range cover(to-from, simd.Granule) {
 			if at := from + part.start; vector(part.n, unsafe.Pointer(&o.out[at]), unsafe.Pointer(&o.in[at]), unsafe.Pointer(full), nil) {
 				unfinished = true

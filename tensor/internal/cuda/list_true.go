@@ -15,7 +15,7 @@ func (b *Backend) FindTrue(mask *graph.Node, _ []int) (*graph.Node, error) {
 	const tile = 16 * threads // kEach·kThreads in list_true.cu
 	tiles, recipe, sizes := ceil(mask.Len(), tile), Recipe{Name: "list_true"}, []int{mask.Len()}
 	ends, err := graph.Alloc(b, graph.Int64, []int{tiles, 1})
-	if err != nil || tiles == 0 {
+	if err != nil {
 		return ends, err
 	}
 	defer runtime.KeepAlive([]*graph.Node{mask, ends})

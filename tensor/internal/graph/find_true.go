@@ -7,10 +7,10 @@ type TrueFinder interface {
 }
 
 // FindTrue returns a matrix with a row for each true element of a Bool value, which holds its indices as if the value had
-// the given shape. It is nil if the backend has no kernel for that.
+// the given shape. It is nil if the backend has no kernel for that, or it is empty: its offset may then lie outside its buffer.
 func FindTrue(mask *Node, shape []int) (*Node, error) {
 	fast, ok := mask.Backend.(TrueFinder)
-	if !ok || !fast.FindsTrue(len(shape)) || Observed() != nil { // a captured step must be seen to read the count
+	if !ok || !fast.FindsTrue(len(shape)) || mask.Len() == 0 || Observed() != nil { // a captured step must be seen to read the count
 		return nil, nil
 	}
 	p := plain{backend: mask.Backend}
