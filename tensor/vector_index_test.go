@@ -161,3 +161,17 @@ func TestVectorWindowsAgreeWithTheirTwins(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFirstExtremeIsFoundInRowsThatTheCoresShare(t *testing.T) {
+	const n = 300_007
+	want := []int64{0, 2343, 2344, 150_001, n - 2, n - 1}
+	columns, from := On(CPU).Arange(n), On(CPU).New(want, len(want), 1)
+	for _, extreme := range []float64{2, math.NaN()} {
+		x := Where(columns.Ge(from), extreme, On(CPU).Rand(len(want), n)).Eval()
+		onEachSet(func(set *simd.Set) {
+			if got := x.ArgMax(1).Int64s(); !slices.Equal(got, want) || !slices.Equal(x.Neg().Eval().ArgMin(1).Int64s(), want) {
+				t.Errorf("%v with %s is found at %v, want %v", extreme, set.Name, got, want)
+			}
+		})
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft/evidence"
+	"github.com/weft/weft/tensor/internal/cpu/simd"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
@@ -60,8 +61,8 @@ func unravel(rows, shape []int) {
 	}
 }
 
-// LongestLocated returns the longest row that Locate takes. Its twin is the composed form of ArgMax.
-func (Backend) LongestLocated() int { return longestRow() }
+// Locates reports whether Locate has its vector loops. Its twin is the composed form of ArgMax.
+func (Backend) Locates() bool { return Vectors != simd.Plain }
 
 // Locate finds each row's first extreme.
 func (Backend) Locate(op *graph.Op, in, out *graph.Node) error {
@@ -81,10 +82,14 @@ func locateIn[T Number](op *graph.Op, in, out *graph.Node) error {
 	length, found, fold := last(in.Shape), Slice[int](first(out), out.Len()), Vectors.Fold(op.Name, in.DType)
 	piece := max(128, ceil(length, 128))
 	whole, pieces := length/piece, ceil(length, piece)
-	return inBands(len(found), length, 4*rowsTogether(length), func(w *bench, row, rows int) {
+	locate := func(w *bench, row, rows int) {
 		for i := row; i < row+rows; i++ {
 			x, extremes := Slice[T](a.from(i, 0).p, length), Slice[T](w.note(0), pieces)
-			if whole > 0 {
+			if length > cachedRow {
+				inPieces(whole*piece, piece, func(start, _ int) {
+					fold(unsafe.Pointer(&extremes[start/piece]), unsafe.Pointer(&x[start]), 0, 1, piece*a.size)
+				})
+			} else if whole > 0 {
 				fold(w.note(0), unsafe.Pointer(&x[0]), piece*a.size, whole, piece*a.size)
 			}
 			if whole < pieces {
@@ -98,7 +103,12 @@ func locateIn[T Number](op *graph.Op, in, out *graph.Node) error {
 			start := search(extremes, best) * piece
 			found[i] = start + search(x[start:], best)
 		}
-	})
+	}
+	if length > cachedRow { // the cores share each row
+		locate(new(bench), 0, len(found))
+		return nil
+	}
+	return inBands(len(found), length, 4*rowsTogether(length), locate)
 }
 
 // search returns the first place of a number that is there. Any NaN counts as any other.

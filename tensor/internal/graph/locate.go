@@ -2,7 +2,7 @@ package graph
 
 // Locator is a backend with a kernel of its own for finding each row's extreme. Others use the composed form.
 type Locator interface {
-	LongestLocated() int
+	Locates() bool
 	// Locate takes a matrix whose rows have no gaps, and the op that keeps the more extreme of two numbers.
 	Locate(op *Op, in, out *Node) error
 }
@@ -11,7 +11,7 @@ type Locator interface {
 // Float32 or Float64 value. It is nil if the backend has no kernel for that, or a large value would have to be copied.
 func Locate(op *Op, n *Node, length int, shape []int) (*Node, error) {
 	fast, ok := n.Backend.(Locator)
-	if !ok || n.Len() == 0 || length > fast.LongestLocated() {
+	if !ok || n.Len() == 0 || !fast.Locates() {
 		return nil, nil
 	}
 	p, matrix := plain{backend: n.Backend}, []int{n.Len() / length, length}
