@@ -99,6 +99,7 @@ func shareUntil(stop context.Context, tasks, work int, worker func(next func() (
 	if j.inside.Add(-1) > 0 && !soon(func() bool { return j.inside.Load() == 0 }) {
 		<-j.finished
 	}
+	j.worker = nil // a helper that is waiting for a core still has the job, and must not keep its tensors alive
 }
 
 // work does a numbered portion's tasks, and then whatever is left of the others'.
