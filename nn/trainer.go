@@ -2,7 +2,7 @@ package nn
 
 import "github.com/weft/weft/tensor"
 
-// Trainer takes an optimiser's steps. On a GPU it captures the step, and from the fourth on replays it as one CUDA graph,
+// Trainer takes an optimiser's steps. On a GPU it captures the step, and after the first few replays it as one CUDA graph,
 // with the results of the plain loop. tensor.Capture says what such a step may do.
 type Trainer struct{ *tensor.Captured }
 
