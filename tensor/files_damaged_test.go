@@ -47,6 +47,7 @@ func safetensors(header string, elements int) []byte {
 }
 
 func TestBadFilesAreRefusedBeforeAllocating(t *testing.T) {
+	tensor.On(tensor.CPU).Ones(1).Eval() // the first result also reserves the CPU's ballast
 	good := contentOf(t, "testdata/fortran.npy")
 	shaped := func(shape string) []byte {
 		return bytes.Replace(good, []byte("(2, 3), }"+strings.Repeat(" ", len(shape)-6)), []byte(shape+", }"), 1)

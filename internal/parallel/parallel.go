@@ -1,4 +1,4 @@
-// Package parallel spreads the reading or writing of a file over the cores, and keeps its parts in order.
+// Package parallel spreads reading, writing and copying over the cores.
 package parallel
 
 import (

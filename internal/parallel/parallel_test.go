@@ -1,6 +1,9 @@
 package parallel_test
 
 import (
+	"errors"
+	"fmt"
+	"io"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -41,5 +44,35 @@ func TestLeavingTheLoopEndsTheWork(t *testing.T) {
 	}
 	if n := started.Load(); n > int64(most) || n != ended.Load() {
 		t.Errorf("%d jobs started, of at most %d, and %d have ended", n, most, ended.Load())
+	}
+}
+
+func TestPiecesCoverEverythingOnce(t *testing.T) {
+	for _, n := range []int{0, 6, 7, 8, 700} {
+		seen, busy := make([]int, n), make([]atomic.Bool, 3)
+		err := parallel.Pieces(n, 7, len(busy), func(worker, start, end int) error {
+			if busy[worker].Swap(true) || end-start > 7 {
+				return fmt.Errorf("worker %d was given %d to %d", worker, start, end)
+			}
+			for i := start; i < end; i++ {
+				seen[i]++
+			}
+			busy[worker].Store(false)
+			return nil
+		})
+		if err != nil || !slices.Equal(seen, slices.Repeat([]int{1}, n)) {
+			t.Errorf("%d: %v, %v", n, seen, err)
+		}
+	}
+}
+
+func TestPiecesStopAtAnError(t *testing.T) {
+	var calls atomic.Int64
+	err := parallel.Pieces(1000, 1, 3, func(int, int, int) error {
+		calls.Add(1)
+		return io.ErrUnexpectedEOF
+	})
+	if !errors.Is(err, io.ErrUnexpectedEOF) || calls.Load() > 3 {
+		t.Errorf("%v, after %d pieces", err, calls.Load())
 	}
 }

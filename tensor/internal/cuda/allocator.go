@@ -45,7 +45,8 @@ type allocator struct {
 	growFor time.Duration
 	// cheapAt is when a collection will have become so small a share of the time that the cache need not grow to put it off.
 	cheapAt time.Time
-	needed  int // the most that any collection has left alive
+	needed  int         // the most that any collection has left alive
+	pending *collection // one that is running beside the program, or has ended and not been swept for
 
 	watching  bool  // a timer is looking out for the program to go idle
 	idleError error // of giving memory back then
@@ -160,11 +161,11 @@ func (a *allocator) giveBack(b block) error {
 // take finds a block, trying ever costlier ways.
 func (a *allocator) take(bytes int) (b block, err error) {
 	size := a.rounded(bytes)
-	if err, a.idleError = a.idleError, nil; err == nil && len(a.cache[size]) == 0 && len(a.lent) >= a.sweepFor {
-		err = a.sweep()
+	if err, a.idleError = a.idleError, nil; err == nil {
+		err = a.collectAhead()
 	}
-	if err == nil && len(a.cache[size]) == 0 && a.due(size) {
-		err = a.collect()
+	if err == nil && len(a.cache[size]) == 0 {
+		err = a.refill(size)
 	}
 	if err == nil && len(a.cache[size]) == 0 {
 		err = a.makeRoom(size)

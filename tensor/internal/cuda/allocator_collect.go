@@ -17,35 +17,88 @@ func (a *allocator) sweep() (err error) {
 		return dead
 	})
 	a.sweepFor = len(a.lent) + len(a.lent)/4 + 16 // so a sweep's cost is spread over as many loans
-	a.collectAt = min(a.collectAt, a.allowance())
+	a.collectAt = min(a.collectAt, a.allowance(a.stats.Live))
 	return err
 }
 
-// allowance is how far the lent bytes may grow from here before a collection.
-func (a *allocator) allowance() int { return a.stats.Live + max(a.slack, a.stats.Live/2) }
+// allowance is how far the lent bytes may grow, from so many, before a collection.
+func (a *allocator) allowance(alive int) int { return alive + max(a.slack, alive/2) }
 
-// due reports whether to collect before asking the driver for a block.
-func (a *allocator) due(size int) bool {
+// past reports whether so many more bytes would take the garbage beyond a part of what is allowed: 1 for all, 2 for half.
+func (a *allocator) past(part, bytes int) bool {
 	loans := manyLoans
-	if a.stats.Live > a.needed+worthReturning {
+	if a.stats.Live > a.needed+worthReturning/part {
 		loans = someLoans
 	}
-	return a.stats.Live+size > a.collectAt || len(a.lent) > a.survivors+max(loans, a.survivors/2) ||
-		!a.exact && (a.growFor < 0 || !a.cheapAt.IsZero() && time.Now().After(a.cheapAt))
+	return a.stats.Live+bytes > a.collectAt-a.slack+a.slack/part || len(a.lent) > a.survivors+max(loans, a.survivors/2)/part
+}
+
+// due reports whether to wait for a collection before asking the driver for a block.
+func (a *allocator) due(size int) bool {
+	return a.past(1, size) || !a.exact && (a.growFor < 0 || !a.cheapAt.IsZero() && time.Now().After(a.cheapAt))
+}
+
+// refill looks among the garbage for a block of a size that the cache has run out of.
+func (a *allocator) refill(size int) (err error) {
+	// To look at a weak pointer during a collection would keep its buffer alive.
+	if a.pending == nil && len(a.lent) >= a.sweepFor {
+		err = a.sweep()
+	} else if a.pending != nil && a.due(size) {
+		err = a.finish(a.pending)
+	}
+	if err == nil && len(a.cache[size]) == 0 && a.due(size) {
+		err = a.collect()
+	}
+	return err
+}
+
+// collection is one run of Go's collector, and what was lent when it began.
+type collection struct {
+	bytes, loans int
+	start        time.Time
+	took         chan time.Duration
+}
+
+func (a *allocator) begin() *collection {
+	return &collection{a.stats.Live, len(a.lent), time.Now(), make(chan time.Duration, 1)}
+}
+
+func (c *collection) run() {
+	runtime.GC()
+	c.took <- time.Since(c.start)
+}
+
+// collectAhead begins a collection halfway to the limit, on another core, so that a busy loop need never stop for one.
+func (a *allocator) collectAhead() error {
+	if a.pending != nil && len(a.pending.took) > 0 {
+		return a.finish(a.pending)
+	}
+	if a.pending == nil && !a.exact && a.past(2, 0) {
+		a.pending = a.begin()
+		go a.pending.run()
+	}
+	return nil
 }
 
 func (a *allocator) collect() error {
-	start := time.Now()
-	runtime.GC()
-	if !a.exact {
+	c := a.begin()
+	c.run()
+	return a.finish(c)
+}
+
+// finish waits for a collection, takes back what it found, and sets the limits for the next.
+func (a *allocator) finish(c *collection) error {
+	took := <-c.took
+	if a.pending = nil; !a.exact {
 		// While the host collects, the card must have queued work to get on with. A card fills its memory in over
 		// fillTime, so this much slack is that long's worth of results.
-		a.slack = min(max(int(float64(a.total)*time.Since(start).Seconds()/fillTime.Seconds()), a.total/32), a.total/8)
+		a.slack = min(max(int(float64(a.total)*took.Seconds()/fillTime.Seconds()), a.total/32), a.total/8)
 	}
+	laterBytes, laterLoans := a.stats.Live-c.bytes, len(a.lent)-c.loans // these are not known to be needed
 	err := a.sweep()
-	a.collectAt, a.survivors = a.allowance(), len(a.lent)
-	took := time.Since(start)
-	a.growFor, a.cheapAt, a.needed = 2*took, start.Add(32*took), max(a.needed, a.stats.Live)
+	alive := max(a.stats.Live-laterBytes, 0)
+	a.collectAt, a.survivors = a.allowance(alive), max(len(a.lent)-laterLoans, 0)
+	a.growFor, a.cheapAt, a.needed = 2*took, c.start.Add(32*took), max(a.needed, alive)
 	return err
 }
 
@@ -93,17 +146,6 @@ func (a *allocator) watch() {
 		}
 		a.watching, a.idleError = false, a.trim()
 	})
-}
-
-// collectEarly is for when the host is about to wait for the card anyway. A collection that is nearly due costs nothing
-// now; just after the wait, the card would stand idle through it.
-func (a *allocator) collectEarly() error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.exact || a.stats.Live <= a.collectAt-a.slack/2 {
-		return nil
-	}
-	return a.collect()
 }
 
 // Trim gives the driver back all memory that no live buffer holds.

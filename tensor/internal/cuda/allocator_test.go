@@ -3,6 +3,7 @@ package cuda
 import (
 	"cmp"
 	"errors"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
@@ -158,6 +159,40 @@ func TestABusyLoopOfSmallResultsHoldsLittleOfTheCard(t *testing.T) {
 	}
 	if card.peak > 5*gibibyte/4 || a.stats.Misses > a.stats.Hits/50 {
 		t.Errorf("a peak of %d MiB: %+v", card.peak>>20, a.stats)
+	}
+}
+
+func TestACollectionBeginsHalfwayAndSparesWhatIsLentMeanwhile(t *testing.T) {
+	const size = gibibyte / 4
+	a := newAllocator(newLedger(80 * gibibyte))
+	a.growFor = time.Hour
+	for a.pending == nil {
+		alloc(t, a, size)
+	}
+	garbage, kept := a.pending.bytes, alloc(t, a, size)
+	if garbage > a.slack/2+size {
+		t.Fatalf("it began at %d bytes of %d", garbage, a.slack)
+	}
+	for a.pending != nil && len(a.pending.took) == 0 {
+		time.Sleep(time.Millisecond)
+	}
+	if b := alloc(t, a, size); a.stats.Hits == 0 || a.needed > size || b.Ptr == kept.Ptr {
+		t.Errorf("%d bytes count as needed, and %#x follows %#x: %+v", a.needed, b.Ptr, kept.Ptr, a.stats)
+	}
+}
+
+func TestNoLiveBlockIsLentAgain(t *testing.T) {
+	a, r := newAllocator(newLedger(16*gibibyte)), rand.New(rand.NewPCG(1, 2))
+	var live [50]*graph.Buffer
+	for range 20_000 {
+		b := alloc(t, a, 1<<(r.IntN(4)*4+12))
+		if slices.ContainsFunc(live[:], func(l *graph.Buffer) bool { return l != nil && l.Ptr == b.Ptr }) {
+			t.Fatalf("%#x is in use", b.Ptr)
+		}
+		live[r.IntN(len(live))] = b
+	}
+	if a.stats.Hits < a.stats.Misses {
+		t.Errorf("little was used again: %+v", a.stats)
 	}
 }
 

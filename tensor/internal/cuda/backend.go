@@ -29,6 +29,7 @@ type Backend struct {
 
 	simulated bool
 	ranges    ranges
+	staging   staging
 
 	mu      sync.RWMutex
 	kernels map[string]func() (*kernel, error)
@@ -66,7 +67,10 @@ func New(device driver.Device) (*Backend, error) {
 	if err := nvrtc.Supports(target); err != nil {
 		return nil, err
 	}
-	return &Backend{allocator: newAllocator(device), Device: device, Target: target, simulated: p.Simulated, kernels: map[string]func() (*kernel, error){}}, nil
+	return &Backend{
+		allocator: newAllocator(device), Device: device, Target: target, simulated: p.Simulated, staging: staging{device: device},
+		kernels: map[string]func() (*kernel, error){},
+	}, nil
 }
 
 // Write fills a buffer.
@@ -76,7 +80,7 @@ func (b *Backend) Write(dst *graph.Buffer, src []byte) error {
 	if r := recorder(); r != nil {
 		r.upload(dst, src)
 	}
-	return b.Device.Upload(dst.Ptr, src, nil)
+	return b.staging.upload(dst.Ptr, src)
 }
 
 // Read copies part of a buffer to the host.
@@ -87,13 +91,11 @@ func (b *Backend) Read(src *graph.Buffer, offset, bytes int) ([]byte, error) {
 		return nil, err
 	}
 	evidence.Note(b.Device.Label())
-	return host.Host, b.waited(b.Device.Download(host.Host, src.Ptr+driver.Ptr(offset), nil))
+	return host.Host, b.waited(b.staging.download(host.Host, src.Ptr+driver.Ptr(offset)))
 }
 
 // Synchronize waits for the device.
-func (b *Backend) Synchronize() error {
-	return b.waited(errors.Join(b.collectEarly(), b.Device.Synchronize()))
-}
+func (b *Backend) Synchronize() error { return b.waited(b.Device.Synchronize()) }
 
 // Flush hands the driver any launches that are held back, so that another library's work will follow them.
 func (b *Backend) Flush() error {

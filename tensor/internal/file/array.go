@@ -8,6 +8,7 @@ import (
 
 	"github.com/pbnjay/memory"
 
+	"github.com/weft/weft/internal/parallel"
 	"github.com/weft/weft/tensor/internal/cpu"
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -125,10 +126,7 @@ func (e Entry) Read() (*graph.Buffer, error) {
 	}
 	size := e.stored.size
 	raw := buffer.Host[:graph.Count(e.Shape)*size]
-	if _, err := io.ReadFull(r, raw); err != nil {
-		return nil, err
-	}
-	if _, err := io.Copy(io.Discard, r); err != nil { // a zip entry's checksum is compared at its end
+	if err := fill(raw, r); err != nil {
 		return nil, err
 	}
 	for i := 0; e.bigEndian && i < len(raw); i += size {
@@ -141,6 +139,23 @@ func (e Entry) Read() (*graph.Buffer, error) {
 		return buffer, widen(buffer.Host, size, e.DType.Size())
 	}
 	return buffer, nil
+}
+
+// fill reads all of r. From the system's cache that is a copy, and one core does not fill the memory's bandwidth.
+func fill(b []byte, r io.Reader) error {
+	if section, ok := r.(*io.SectionReader); ok {
+		const piece, cores = 2 << 20, 8
+		at, _ := section.Seek(0, io.SeekCurrent) // which cannot fail
+		return parallel.Pieces(len(b), piece, cores, func(_, start, end int) error {
+			_, err := io.ReadFull(io.NewSectionReader(section, at+int64(start), int64(end-start)), b[start:end])
+			return err
+		})
+	}
+	_, err := io.ReadFull(r, b)
+	if err == nil {
+		_, err = io.Copy(io.Discard, r) // a zip entry's checksum is compared at its end
+	}
+	return err
 }
 
 // widen spreads the unsigned integers at the start of b over all of it. Working from the last overwrites none unread.
