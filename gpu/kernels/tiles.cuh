@@ -6,10 +6,12 @@
 // each column. The cache makes up for ragged reads far better than for ragged writes, so the writes get the longer
 // side. A block makes that up to 32 × 32, so whole cache lines are used too. No shared memory is needed.
 #pragma once
+#include "early.cuh"
 #include "quad.cuh"
 
 template <int Rank, class Body>
 __device__ void for_each_quad_in_tiles(const Index (&size)[Rank], Body body) {
+  await_earlier();
   Index height = blockDim.x * blockDim.z, width = blockDim.y;
   Index down = (size[Rank - 2] + height - 1) / height, across = (steps(size, Rank - 1) + width - 1) / width;
   Index tile = blockIdx.x;

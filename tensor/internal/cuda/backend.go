@@ -161,7 +161,7 @@ func (b *Backend) build(r Recipe) (*kernel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("loading %s: %w", request.Name, err)
 	}
-	early := b.Device.Properties().Major >= 9 && strings.Contains(request.Source, "await_earlier()")
+	early := b.Device.Properties().Major >= 9 && (strings.Contains(request.Source, "await_earlier()") || r.Fused != nil && startsEarly(r.Fused))
 	about := func(entry string) *about {
 		return &about{b, &k.id, sync.OnceValue(func() []use { return usesOf(request.Source, entry) }), early}
 	}

@@ -94,7 +94,15 @@ func (w *writer) includes() {
 	}
 }
 
+// startsEarly reports whether a program's kernel may start as early.cuh describes, which the driver also launches faster.
+// One with a loop gains more from __restrict__, which lets a step's loads pass the last one's stores.
+func startsEarly(p *graph.Program) bool { return len(p.Carries) == 0 && len(p.Folds) == 0 }
+
 func (w *writer) parameters() []string {
+	pointer := "* "
+	if !startsEarly(w.Program) {
+		pointer = "* __restrict__ "
+	}
 	groups := []string{strings.Join(numbered("Index size%d", w.Rank), ", ")}
 	for _, in := range w.Code {
 		var first string
@@ -103,9 +111,9 @@ func (w *writer) parameters() []string {
 			groups = append(groups, fmt.Sprintf("%s c%d", t, in.Ref))
 			continue
 		case graph.Load, graph.Lookup:
-			first = "const " + t + "* __restrict__ "
+			first = "const " + t + pointer
 		case graph.Store:
-			first = t + "* __restrict__ "
+			first = t + pointer
 		case graph.Position:
 			first = "long long "
 		default:

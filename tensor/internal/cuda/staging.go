@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"runtime"
 	"sync"
 
 	"github.com/weft/weft/gpu/driver"
@@ -17,7 +18,8 @@ type staging struct {
 }
 
 const (
-	stagedPiece   = 1 << 20
+	stagedPiece = 1 << 20
+	// With fewer cores or bytes than these, the driver is as fast.
 	stagingCores  = 8
 	smallestStage = 3 * stagedPiece
 	// direct is the bytes that the driver is left to copy first, so that only one core waits for the card's earlier work.
@@ -46,7 +48,7 @@ func (s *staging) download(dst []byte, src driver.Ptr) error {
 
 // copy calls move for each piece, with the pinned memory to pass it through, or nil.
 func (s *staging) copy(host []byte, p driver.Ptr, move func(host []byte, p driver.Ptr, via []byte) error) error {
-	if len(host) < smallestStage || s.device.Properties().Simulated {
+	if len(host) < smallestStage || runtime.GOMAXPROCS(0) < stagingCores || s.device.Properties().Simulated {
 		return move(host, p, nil)
 	}
 	s.mu.Lock()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -39,6 +40,7 @@ func (b *board) copied(n int, host []byte) error {
 }
 
 func TestStagedCopiesArriveWhole(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(stagingCores))
 	const room = 12 * stagedPiece
 	sizes := []int{0, smallestStage - 1, smallestStage, smallestStage + direct, room - 7}
 	card := &board{memory: make([]byte, len(sizes)*room)}
