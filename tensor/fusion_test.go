@@ -156,3 +156,18 @@ func TestKernelsCompileForEveryCard(t *testing.T) {
 		}
 	}
 }
+
+// The assembler may move a read-only load above the wait for earlier kernels, which would then read stale memory.
+func TestAKernelThatStartsEarlyHasNoReadOnlyLoad(t *testing.T) {
+	need.Tool(t, nvrtc.Supports("compute_90"))
+	x := tensor.On(tensor.CPU).Randn(64, 64).Eval()
+	sources := []string{source(t, x.Exp()), source(t, x.T().Add(x)), source(t, x.Add(x.Index(0, 3)))}
+	for _, s := range sources {
+		r, err := nvrtc.Compile(nvrtc.Request{Source: s, Headers: kernels.Headers(s), Target: "compute_90"})
+		succeed(t, err)
+		ptx := string(r.Image)
+		if wait := strings.Index(ptx, "griddepcontrol.wait"); wait < 0 || strings.Index(ptx, "ld.global") < wait || strings.Contains(ptx, "ld.global.nc") {
+			t.Errorf("it may load before it has waited:\n%s", s)
+		}
+	}
+}
