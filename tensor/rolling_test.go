@@ -44,6 +44,7 @@ func TestRollingMatchesEachWindowAlone(t *testing.T) {
 		for i, c := range [][3]int{ // rows, length and window, on either side of each change of method
 			{1, 1, 1}, {700, 3, 2}, {3, 50, 1}, {3, 50, 8}, {2, 100, 9}, {40, 61, 10}, {2, 2500, 21}, {3, 900, 256}, {3, 901, 257},
 			{2, 30, 500}, {2, 1900, 1457}, {2, 1900, 1458}, {5, 700, 300}, {1, 5000, 700}, {2, 3000, 2500},
+			{3, 700, math.MaxInt32}, // this takes 64-bit indices
 		} {
 			rows, length, window := c[0], c[1], c[2]
 			x := make([]float64, rows*length)

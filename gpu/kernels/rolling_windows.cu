@@ -4,31 +4,53 @@
 //   . . . . . . . . c c c c c c c c c c c c | c . . . . . . . .
 //   older elements, gathered leftwards        the chunk, gathered rightwards
 //
-// In a long window, the `skipped` elements just before the chunk are not read: whole chunks' totals stand for them.
+// In a long window, the `skipped` elements just before the chunk are not read: whole chunks' totals stand for them. The
+// compiler is told by SKIPS whether there are any, and by WIDE whether an index needs 64 bits: the kernel is bound by its
+// instructions as much as by memory.
 #include "rolling.cuh"
 
+#if WIDE
+using Index = long long;
+#else
+using Index = int;
+#endif
+constexpr bool kSkips = SKIPS;
 constexpr int kTile = kThreads * kChunk;
 constexpr int kReach = kThreads;  // the most that a window holds, apart from what is skipped
 
-// stage copies a tile's elements from low up to high to shared memory. low is at least -kReach.
-__device__ void stage(T* tile, const T* in, int low, int high) {
+// stage copies to shared memory the tile that starts at `first`, and `reach` elements before it, as far as they exist.
+__device__ void stage(T* tile, const T* in, Index first, int reach, Index count) {
   T x[kChunk + 1];  // all the loads are in flight together
   int start = int(threadIdx.x) - kReach;
-  in += start, tile += start, low -= start, high -= start;
+  Index at = first + start;
+  if (first >= kReach && first + kTile <= count) {
 #pragma unroll
-  for (int k = 0; k <= kChunk; k++) x[k] = k * kThreads >= low && k * kThreads < high ? in[k * kThreads] : 0;
+    for (int k = 0; k <= kChunk; k++) x[k] = k > 0 || start >= -reach ? (in + at)[k * kThreads] : 0;
+  } else {
 #pragma unroll
-  for (int k = 0; k <= kChunk; k++) tile[k * kThreads] = x[k];
+    for (int k = 0; k <= kChunk; k++, at += kThreads) x[k] = at >= 0 && at < count ? in[at] : 0;
+  }
+#pragma unroll
+  for (int k = 0; k <= kChunk; k++) tile[start + k * kThreads] = x[k];
 }
 
-// deviation takes count·squares - sum², and 1 / (count·(count - correction)).
+// foresee asks for a later block's tile to be brought to the L2 cache, so that memory is kept busy while this block computes.
+// kLead is about as many blocks as a large card runs at once. Doubles were measured to gain nothing.
+constexpr int kLead = 512, kLine = 128 / sizeof(T);
+__device__ void foresee(const T* in, Index first, Index count) {
+  Index at = first + threadIdx.x * kLine;
+  if (sizeof(T) == 4 && threadIdx.x < kTile / kLine && at < count) asm volatile("prefetch.global.L2 [%0];" ::"l"(in + at));
+}
+
+// deviation takes count·squares - sum², and 1 / (count·(count - correction)). It passes a NaN on.
 __device__ T deviation(double spread, double share) {
-  double variance = spread * share, inverse;
-  if (sizeof(T) == 8) return variance <= 0 ? 0 : sqrt(variance);
-  // For a float, one Newton step on the card's estimate is enough.
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(variance));
-  double rough = variance * inverse;
-  return fmaxf(fma(fma(-rough, rough, variance), 0.5 * inverse, rough), 0);  // of 0 this is NaN, which fmaxf drops
+  if (sizeof(T) == 8) return spread <= 0 ? 0 : sqrt(spread * share);
+  // For a float, one Newton step on the card's estimate is enough. The anchor is in the window, so the spread is too large to
+  // be rounded below 0. At 0 the estimate would be infinite, and a trace that no float can show prevents that.
+  double quarter = fma(spread, 0.25 * share, 1e-200), inverse;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(quarter));
+  double half = quarter * inverse;
+  return half * fma(-half, inverse, 3.0);
 }
 
 // Windows is a thread's work. own[0] is the first element of its chunk, and before[-1] the last that is not skipped.
@@ -40,7 +62,7 @@ struct Windows {
   bool only_full;
 
   __device__ double share_of(double n) const { return 1 / (correction < 0 ? n : n * (n - correction)); }
-  __device__ T level(double n, double anchor, double sum, double share) const {
+  __device__ double level(double n, double anchor, double sum, double share) const {
     return correction == -1 ? fma(n, anchor, sum) : fma(sum, share, anchor);
   }
 
@@ -66,9 +88,13 @@ struct Windows {
     for (int k = 0; k < kChunk; k++) {
       if (k > 0) right.add_present(own[k]);
       double sum = left[k].sum + right.sum, squares = left[k].squares + right.squares;
-      T value = Level ? level(n, m.anchor, sum, share) : deviation(fma(n, squares, -sum * sum), share);
-      result[k] = k >= first_full && isfinite(sum) ? value : T(nanf(""));
+      // 0 times an infinite sum is NaN. A test would become a branch, and the windows could then not overlap.
+      result[k] = Level ? T(fma(0.0, sum, level(n, m.anchor, sum, share))) : deviation(fma(n, squares, -sum * sum), share);
     }
+    if (first_full > 0)
+#pragma unroll
+      for (int k = 0; k < kChunk; k++)
+        if (k < first_full) result[k] = nanf("");
     return only_full || isfinite(m.sum + right.sum);
   }
 
@@ -85,7 +111,7 @@ struct Windows {
       for (int j = shared + 1; j <= min(reach - 1 - k, older); j++) m.add(before[-j]);
       double n = m.count, share = share_of(n);
       T value = m.count < least || m.count <= correction ? T(nanf(""))
-                : correction < 0                         ? level(n, m.anchor, m.sum, share)
+                : correction < 0                         ? T(level(n, m.anchor, m.sum, share))
                                                          : deviation(fma(n, m.squares, -m.sum * m.sum), share);
 #pragma unroll
       for (int i = 0; i < kChunk; i++)  // result[k] would move the array out of registers
@@ -98,28 +124,28 @@ extern "C" __global__ void __launch_bounds__(kThreads, sizeof(T) == 4 ? 4 : 2)
     rolling_windows(long long rows, long long length, long long window, long long skipped, long long least,
                     long long correction, const T* __restrict__ in, const Moments* __restrict__ totals,
                     const Moments* __restrict__ above, T* __restrict__ out) {
-  __shared__ T tiles[2][kReach + kTile];
-  T *close_by = tiles[0] + kReach, *far_off = tiles[skipped ? 1 : 0] + kReach;
+  __shared__ T tiles[1 + kSkips][kReach + kTile];
+  T *close_by = tiles[0] + kReach, *far_off = tiles[kSkips] + kReach;
 
   // A block's chunks lie side by side in memory, though they may belong to many rows, and each row's last is short.
-  long long chunks = chunks_in(length), chunk = (long long)blockIdx.x * kThreads, row = chunk / chunks;
-  chunk -= row * chunks;
-  long long first = row * length + chunk * kChunk;
-  int in_first_row = min(chunks - chunk, kThreads + 1LL), in_each_row = min(chunks, kThreads + 1LL);
-  int shortfall = chunks * kChunk - length, reach = window - skipped;
-  auto rows_before = [&](int thread) {
-    return thread < in_first_row ? 0 : in_each_row > kThreads ? 1 : 1 + (thread - in_first_row) / in_each_row;
-  };
-  int size = min(rows * length - first, (long long)(kTile - rows_before(kThreads) * shortfall));
-  stage(close_by, in + first, -min(first, (long long)reach), size);
-  if (skipped) stage(far_off, in + (first - skipped), max(min(skipped - first, (long long)kTile), -(long long)reach), size);
+  Index count = rows * length, chunks = (Index(length) + kChunk - 1) / kChunk, shortfall = chunks * kChunk - Index(length);
+  auto row_of = [&](Index chunk) { return WIDE ? chunk / chunks : Index(unsigned(chunk) / unsigned(chunks)); };
+  auto start_of = [&](Index chunk) { return chunk * kChunk - row_of(chunk) * shortfall; };
+  Index chunk = Index(blockIdx.x) * kThreads, first = start_of(chunk), skip = kSkips ? skipped : 0;
+  int reach = window - skip;
+  stage(close_by, in, first, reach, count);
+  if (kSkips) stage(far_off, in, first - skip, reach, count);
+  foresee(in, first + kLead * kTile, count);
 
-  int rows_on = rows_before(threadIdx.x), place = threadIdx.x * kChunk - rows_on * shortfall;
-  row += rows_on, chunk += threadIdx.x - rows_on * chunks;
-  int owned = place < size ? min(length - chunk * kChunk, (long long)kChunk) : 0;
-  int older = max(min(chunk * kChunk - skipped, reach - 1LL), 0LL);
+  int size = min(start_of(chunk + kThreads), count) - first;
+  chunk += threadIdx.x;
+  int place = start_of(chunk) - first;
+  Index row = row_of(chunk);
+  chunk -= row * chunks;
+  int owned = place < size ? min(Index(length) - chunk * kChunk, Index(kChunk)) : 0;
+  int older = max(min(chunk * kChunk - skip, Index(reach - 1)), Index(0));
   Moments middle;
-  if (skipped && owned) middle = span(totals, above, row, chunks, chunk, int(skipped) / kChunk);
+  if (kSkips && owned) middle = span(totals, above, row, chunks, chunk, int(skipped) / kChunk);
   __syncthreads();
 
   T result[kChunk];

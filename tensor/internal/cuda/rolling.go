@@ -1,6 +1,8 @@
 package cuda
 
 import (
+	"fmt"
+
 	"github.com/weft/weft/gpu/driver"
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -17,7 +19,9 @@ func (b *Backend) Roll(r *graph.Rows, w graph.Window) error {
 		whole = w.Size/rollingChunk - 1
 		totals, above = j.levels(r, r.Length, whole, in, 0)
 	}
-	j.launch(Recipe{Name: "rolling_windows", Element: r.DType}, ceil(r.Count*chunks, threads),
+	wide := r.Count*chunks*rollingChunk+w.Size > maxNarrow
+	recipe := Recipe{Name: "rolling_windows", Element: r.DType, Defines: fmt.Sprintf("SKIPS=%t WIDE=%t", whole > 0, wide)}
+	j.launch(recipe, ceil(r.Count*chunks, threads),
 		[]int{r.Count, r.Length, w.Size, whole * rollingChunk, w.Least, w.Correction}, in, totals, above, r.Out.Ptr)
 	return j.end(r)
 }
