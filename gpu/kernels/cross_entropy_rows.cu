@@ -11,6 +11,7 @@
 
 constexpr int kLanes = LANES, kAhead = AHEAD;  // a thread has so many quads in flight
 constexpr bool kAligned = ALIGNED;
+constexpr Real kLargest = sizeof(Real) == 4 ? 3.40282346e38 : 1.7976931348623157e308;
 
 // The hardware's own exponential is out by about as much as rounding x to 24 bits, which 16-bit logits cannot notice.
 __device__ inline Real exponential(Real x) { return sizeof(T) == 2 ? __expf(x) : exp(x); }
@@ -20,7 +21,6 @@ extern "C" __global__ void __launch_bounds__(1024)
                        const long long* __restrict__ labels, const Real* __restrict__ shares,
                        const Real* __restrict__ scale, Real* __restrict__ losses, T* __restrict__ grad) {
   __shared__ Real maxima[32], sums[32], totals[32], of_block[32];
-  const Real infinity = __int_as_float(0x7f800000);
   Real loss = 0;
   for (long long first = (long long)blockIdx.x * blockDim.y; first < rows; first += (long long)gridDim.x * blockDim.y) {
     long long row = first + threadIdx.y, given = row < rows ? labels[row] : 0;
@@ -33,7 +33,7 @@ extern "C" __global__ void __launch_bounds__(1024)
       for (int q = 0; q < kAhead; q++) quads[q] = read(x, at + 4 * q * kLanes, length, kAligned);
     };
 
-    Real most = sizeof(Real) == 4 ? -3.40282346e38 : -1.7976931348623157e308;  // finite, since ∞ - ∞ is NaN
+    Real most = -kLargest;  // it stays finite, since ∞ - ∞ is NaN
     // Smoothing needs the logits' mean. It is measured from the first, so that a large offset costs no digits.
     Real sum = 0, total = 0, origin = smoothing > 0 && length > 0 && isfinite(Real(x[0])) ? Real(x[0]) : 0;
     for (int at = 4 * threadIdx.x; at < length; at += 4 * kAhead * kLanes) {
@@ -42,10 +42,11 @@ extern "C" __global__ void __launch_bounds__(1024)
 #pragma unroll
       for (int i = 0; i < 4 * kAhead; i++) {
         bool exists = at + i / 4 * 4 * kLanes + (kAligned ? 0 : i % 4) < length;
-        v[i] = exists ? Real(quads[i / 4][i % 4]) : -infinity;
+        v[i] = exists ? Real(quads[i / 4][i % 4]) : -infinity();
         if (exists) total += v[i] - origin;
         most = max(most, v[i]);
       }
+      most = min(most, kLargest);
       sum *= exponential(before - most);
 #pragma unroll
       for (int i = 0; i < 4 * kAhead; i++) sum += exponential(v[i] - most);

@@ -3,13 +3,14 @@
 //
 // A stretch of elements is summed up by two facts: whether it holds a restart, and its sum since the last one. Joining
 // stretches is associative, so it can be done as a tree: within a thread, a warp, a block, and then over the blocks.
-// For that last level the kernel runs twice. The first launch leaves each tile's two facts, whose running sums (this
-// kernel again, on a thousandth of the data) are what the second launch carries into each tile.
+// A block goes through its span a tile at a time. If that is whole rows, it needs nothing from the others. Long rows take
+// two launches. The first leaves each span's two facts, whose running sums (this kernel again, on a small part of the
+// data) are what the second carries into each span.
 //
 // Nothing is atomic, so the bits are the same in every run, and one long segment costs what many short ones do.
 
 using T = ELEMENT;
-constexpr int kThreads = 256, kEach = 4, kWarp = 32;
+constexpr int kThreads = 256, kEach = 4, kTile = kThreads * kEach, kWarp = 32;
 
 struct Stretch {
   T sum = 0;
@@ -44,28 +45,38 @@ __device__ Stretch preceding(Stretch mine) {
   return lane == 0 ? before : join(before, in_warp);
 }
 
-// With `tile_restarted` it writes only each tile's facts, the sum to `out`. `restarts` and `carries` may be null.
+// With `span_restarted` it writes only each span's facts, the sum to `out`. `restarts` and `carries` may be null. If the
+// compiler is told DOWN, the "rows" are the columns of matrices of the given width.
 extern "C" __global__ void __launch_bounds__(kThreads)
-    running_sum(long long count, long long length, const T* __restrict__ in, const bool* __restrict__ restarts,
-                const T* __restrict__ carries, T* __restrict__ out, bool* __restrict__ tile_restarted) {
-  long long first = ((long long)blockIdx.x * kThreads + threadIdx.x) * kEach, column = first % length;
-  Stretch upto[kEach], mine;
-#pragma unroll
-  for (int k = 0; k < kEach; k++) {
-    if (first + k < count) mine = join(mine, {in[first + k], column == 0 || (restarts && restarts[column])});
-    upto[k] = mine;
-    if (++column == length) column = 0;
-  }
-
-  Stretch before = preceding(mine);
-  if (tile_restarted) {
-    Stretch tile = join(before, mine);
-    if (threadIdx.x == kThreads - 1) out[blockIdx.x] = tile.sum, tile_restarted[blockIdx.x] = tile.restarted;
-    return;
-  }
+    running_sum(long long count, long long length, long long width, long long span, const T* __restrict__ in,
+                const bool* __restrict__ restarts, const T* __restrict__ carries, T* __restrict__ out,
+                bool* __restrict__ span_restarted) {
+  __shared__ __align__(16) T sums[kTile];
+  auto place = [&](long long i) { return DOWN ? (i / length / width * length + i % length) * width + i / length % width : i; };
   Stretch carry;
-  if (blockIdx.x > 0) carry.sum = carries[blockIdx.x - 1];
+  if (carries && blockIdx.x > 0) carry.sum = carries[blockIdx.x - 1];
+  for (long long tile = blockIdx.x * span, end = min(tile + span, count); tile < end; tile += kTile) {
+    long long first = tile + threadIdx.x * kEach, column = first % length;
+    T x[kEach];
 #pragma unroll
-  for (int k = 0; k < kEach; k++)
-    if (first + k < count) out[first + k] = join(carry, join(before, upto[k])).sum;
+    for (int k = 0; k < kEach; k++) x[k] = first + k < end ? in[place(first + k)] : 0;
+    Stretch upto[kEach], mine;
+#pragma unroll
+    for (int k = 0; k < kEach; k++) {
+      if (first + k < end) mine = join(mine, {x[k], column == 0 || (restarts && restarts[column])});
+      upto[k] = mine;
+      if (++column == length) column = 0;
+    }
+
+    // The sums leave through shared memory, so that a warp writes neighbours.
+    Stretch before = preceding(mine);
+#pragma unroll
+    for (int k = 0; k < kEach; k++) sums[threadIdx.x * kEach + k] = join(carry, join(before, upto[k])).sum;
+    __syncthreads();
+#pragma unroll
+    for (int k = 0; k < kEach; k++)
+      if (int i = k * kThreads + threadIdx.x; !span_restarted && tile + i < end) out[place(tile + i)] = sums[i];
+    carry = {sums[kTile - 1], carry.restarted || before.restarted || mine.restarted};  // only the last thread knows of all restarts
+  }
+  if (span_restarted && threadIdx.x == kThreads - 1) out[blockIdx.x] = carry.sum, span_restarted[blockIdx.x] = carry.restarted;
 }

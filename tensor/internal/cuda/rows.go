@@ -1,6 +1,8 @@
 package cuda
 
 import (
+	"strconv"
+
 	"github.com/weft/weft/gpu/driver"
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -16,17 +18,50 @@ func (b *Backend) RunningSum(r *graph.Rows) error {
 	return j.end(r)
 }
 
-func (j *job) runningSum(d graph.DType, count, length int, in, restarts, out driver.Ptr) {
-	const tile = 4 * threads // kEach·kThreads in running_sum.cu
-	recipe, tiles, sizes := Recipe{Name: "running_sum", Element: d}, ceil(count, tile), []int{count, length}
-	var carries driver.Ptr
-	if tiles > 1 {
-		sums, restarted := j.scratch(tiles*d.Size()), j.scratch(tiles)
-		carries = j.scratch(tiles * d.Size())
-		j.launch(recipe, tiles, sizes, in, restarts, 0, sums, restarted)
-		j.runningSum(d, tiles, tiles, sums, restarted, carries)
+// SumsDown takes small matrices whose columns are short.
+func (*Backend) SumsDown(_ graph.DType, height, width int) bool {
+	return height*width <= smallMatrix && height <= shortRow
+}
+
+// SumDown queues running sums down the columns of a batch of matrices.
+func (b *Backend) SumDown(in, out *graph.Node) error {
+	from, err := graph.Contiguous(in)
+	if err != nil {
+		return err
 	}
-	j.launch(recipe, tiles, sizes, in, restarts, carries, out, 0)
+	to, _ := out.Layout() // only evaluating can fail
+	j := &job{Backend: b}
+	j.sumWholeRows(in.DType, in.Len(), in.Shape[1], in.Shape[2], Address(from, in.DType), 0, to.Buffer.Ptr)
+	return j.end(&graph.Rows{In: from, Out: to.Buffer})
+}
+
+const (
+	sumTile = 4 * threads // kTile in running_sum.cu
+	// One block goes through a row tile by tile if it is short, or if it is not long and there are rows enough to fill the card.
+	shortRow, longRow, manyRows = 4 * sumTile, 64 * sumTile, 256
+)
+
+func (j *job) runningSum(d graph.DType, count, length int, in, restarts, out driver.Ptr) {
+	if length <= shortRow || length <= longRow && count >= manyRows*length {
+		j.sumWholeRows(d, count, length, 1, in, restarts, out)
+		return
+	}
+	span := sumTile * min(ceil(count, sumTile*mostBlocks), 16)
+	recipe, spans, sizes := runningSumRecipe(d, 1), ceil(count, span), []int{count, length, 1, span}
+	sums, restarted, carries := j.scratch(spans*d.Size()), j.scratch(spans), j.scratch(spans*d.Size())
+	j.launch(recipe, spans, sizes, in, restarts, 0, sums, restarted)
+	j.runningSum(d, spans, spans, sums, restarted, carries)
+	j.launch(recipe, spans, sizes, in, restarts, carries, out, 0)
+}
+
+// sumWholeRows gives each block whole rows, so that none needs a carry from another.
+func (j *job) sumWholeRows(d graph.DType, count, length, width int, in, restarts, out driver.Ptr) {
+	span := max(1, sumTile/length) * length
+	j.launch(runningSumRecipe(d, width), ceil(count, span), []int{count, length, width, span}, in, restarts, 0, out, 0)
+}
+
+func runningSumRecipe(d graph.DType, width int) Recipe {
+	return Recipe{Name: "running_sum", Element: d, Defines: "DOWN=" + strconv.FormatBool(width > 1)}
 }
 
 // Put queues the move of columns to distinct places.
