@@ -30,11 +30,11 @@ func (t *Tensor) along(op string, axes ...int) reduction {
 // finish drops the reduced axes. It also computes the result, which would otherwise keep its much larger input
 // alive, unless it has a history: that keeps the input anyway, and Backward may then do both jobs in one kernel.
 func (r reduction) finish(totals value, d graph.DType) *Tensor {
-	out := totals.cast(d).without(r.axes...)
+	out := totals.cast(d)
 	if out.history == nil {
-		check(r.op, graph.Eval(graph.Reductions(out.Node)...))
+		check(r.op, graph.EvalTotals(out.Node))
 	}
-	return out.tensor()
+	return out.without(r.axes...).tensor()
 }
 
 // widen converts to the type in which totals are kept: Int64, Float32 or Float64.
@@ -156,32 +156,14 @@ func (r reduction) extreme(op *row) value {
 // attains returns which elements are the extreme. A NaN anywhere is the extreme.
 func attains(x, extreme *Tensor) *Tensor { return x.Eq(extreme).Or(x.IsNaN()) }
 
-// ArgMax returns the Int64 index of the greatest element along an axis: the first of them, or of the NaNs. Along several
-// axes, or all if none is given, the index counts through them in row-major order.
-func (t *Tensor) ArgMax(axes ...int) *Tensor { return t.along("ArgMax", axes...).position(maximumOp) }
-
-// ArgMin is ArgMax for the least element.
-func (t *Tensor) ArgMin(axes ...int) *Tensor { return t.along("ArgMin", axes...).position(minimumOp) }
-
-func (r reduction) position(op *row) *Tensor {
-	r.input.history = nil
-	if kept := len(r.totals) - len(r.axes); slices.Equal(r.axes, allAxes(r.totals)[kept:]) {
-		found, err := graph.Locate(&op.Op, r.input.widen().Node, r.count, r.totals[:kept])
-		if check(r.op, err); found != nil {
-			return value{Node: found, mode: r.input.mode}.tensor()
-		}
-	}
-	line := slices.Repeat([]int{1}, len(r.totals))
-	for _, axis := range r.axes {
-		line[axis] = r.input.Shape[axis]
-	}
-	index := fresh(graph.Counting(r.input.Backend, line))
-	r.input = Where(attains(r.input.tensor(), r.extreme(op).tensor()), index, r.count).value
-	return r.finish(r.extreme(minimumOp), graph.Int64)
+// Any reports whether some element along the given axes, or all of them, is true or not zero.
+func (t *Tensor) Any(axes ...int) *Tensor {
+	r := t.As(Bool).along("Any", axes...)
+	return r.finish(r.input.tensor().sumTo(r.totals).Gt(0).value, graph.Bool)
 }
 
-// Any reports whether some element along the given axes, or all of them, is true or not zero.
-func (t *Tensor) Any(axes ...int) *Tensor { return t.As(Bool).Sum(axes...).Gt(0) }
-
 // All reports whether every element along the given axes, or all of them, is true or not zero.
-func (t *Tensor) All(axes ...int) *Tensor { return t.As(Bool).Not().Sum(axes...).Eq(0) }
+func (t *Tensor) All(axes ...int) *Tensor {
+	r := t.As(Bool).along("All", axes...)
+	return r.finish(r.input.tensor().sumTo(r.totals).Eq(r.count).value, graph.Bool)
+}

@@ -123,7 +123,7 @@ func TestEveryOpMatchesPyTorch(t *testing.T) {
 		for _, name := range tensor.OpNames() {
 			r, ok := values[name]
 			if !ok {
-				if !strings.HasPrefix(name, "uniform") && !strings.HasPrefix(name, "normal") && !slices.Contains([]string{"sortKey", "in_range", "from_either_end"}, name) { // these have tests of their own
+				if !strings.HasPrefix(name, "uniform") && !strings.HasPrefix(name, "normal") && !slices.Contains([]string{"sortKey", "rank", "in_range", "from_either_end"}, name) { // these have tests of their own
 					t.Errorf("%s has no reference", name)
 				}
 				continue

@@ -43,18 +43,33 @@ func (r reduction) variance(correction int) *Tensor {
 	if correction < 0 {
 		fail(r.op, "the correction is %d; give 0 to divide by n or 1 to divide by n-1, and then the axes", correction)
 	}
-	// Σd² - (Σd)²/n is the same whatever d is measured from, so the rounded mean needs no gradient. Measured from
-	// there, the second term is tiny: it takes out what the rounding put in, and nothing cancels.
-	x := r.input.cast(graph.Float64) // as in norm
-	d := x.tensor().Sub(value{Node: x.Node}.tensor().sumTo(r.totals).Div(r.count))
+	// Σd² - (Σd)²/n is the same whatever d is measured from, so the origin needs no gradient. From the mean nothing cancels,
+	// but that takes a pass of its own. From one of the elements, Σd² is at most n times the spread, so log₂ n bits may
+	// cancel; and Float64 has 29 more than a Float32 result needs.
+	x, freedom := r.input.cast(graph.Float64), max(r.count-correction, 0) // in Float64, as in norm
+	if r.input.DType != graph.Float64 && r.count > 0 && r.count <= 1<<26 {
+		return r.spread(x.tensor().Sub(r.first())).Div(freedom)
+	}
+	spread := r.spread(x.tensor().Sub(value{Node: x.Node}.tensor().sumTo(r.totals).Div(r.count)))
+	return Where(spread.Lt(0), 0, spread).Div(freedom)
+}
+
+// spread returns the sum of the squares of d's distances from its mean.
+func (r reduction) spread(d *Tensor) *Tensor {
 	sum := d.sumTo(r.totals)
-	spread := d.Mul(d).sumTo(r.totals).Sub(sum.Mul(sum.Div(r.count)))
-	return Where(spread.Lt(0), 0, spread).Div(max(r.count-correction, 0))
+	return d.Mul(d).sumTo(r.totals).Sub(sum.Mul(sum.Div(r.count)))
+}
+
+// first returns the first element of each total, with no history.
+func (r reduction) first() *Tensor {
+	x := graph.View(r.input.Node, r.totals, graph.Broadcast(r.totals, len(r.totals)))
+	check(r.op, graph.Eval(x)) // or a pending input would be stored whole, for being read at two sets of positions
+	return fresh(graph.Cast(x, graph.Float64))
 }
 
 // rootOf is Sqrt with a gradient of 0 at 0.
 func rootOf(x *Tensor) *Tensor {
-	if x.Device() == CPU && !x.RequiresGrad() { // there each op has a fixed cost
+	if !x.RequiresGrad() {
 		return x.Sqrt()
 	}
 	return Where(x.Eq(0), 0, orOne(x).Sqrt())

@@ -1,7 +1,8 @@
 // Package kernels holds the library's CUDA C++. It is compiled at run time, for the card found.
 //
 // A fused kernel is generated for each expression, around the skeleton in elementwise.cuh or reduce.cuh. Read
-// quad.cuh first, then those two and tiles.cuh; elements.cuh, functions.cuh and philox.cuh are what the expressions call.
+// quad.cuh first, then those two, merge_totals.cuh and tiles.cuh; elements.cuh, functions.cuh and philox.cuh are what the
+// expressions call.
 //
 // Matrix products are a ladder. Read matmul.cuh, then the matmul_ files naive, coalesced, shared, tiled, pipelined, wmma, mma
 // (with ampere.cuh) and wgmma (with hopper.cuh and wgmma.cuh); sliced, vector, finish and pad are for awkward shapes.

@@ -30,6 +30,7 @@ type Backend struct {
 	simulated bool
 	ranges    ranges
 	staging   staging
+	arrivals  arrivals
 
 	mu      sync.RWMutex
 	kernels map[string]func() (*kernel, error)
@@ -41,7 +42,10 @@ type Backend struct {
 var _ interface {
 	graph.AlongAdder
 	graph.Attender
+	graph.ColumnSoftmaxer
+	graph.ColumnSummer
 	graph.EntropyBackend
+	graph.Finisher
 	graph.Fuser
 	graph.Normer
 	graph.Packer
@@ -53,8 +57,8 @@ var _ interface {
 
 // kernel is a loaded Recipe.
 type kernel struct {
-	main, finish counted
-	id           evidence.Kernel
+	main counted
+	id   evidence.Kernel
 }
 
 // New returns a backend on a device, or says why its kernels cannot be compiled.
@@ -162,14 +166,8 @@ func (b *Backend) build(r Recipe) (*kernel, error) {
 		return nil, fmt.Errorf("loading %s: %w", request.Name, err)
 	}
 	early := b.Device.Properties().Major >= 9 && (strings.Contains(request.Source, "await_earlier()") || r.Fused != nil && startsEarly(r.Fused))
-	about := func(entry string) *about {
-		return &about{b, &k.id, sync.OnceValue(func() []use { return usesOf(request.Source, entry) }), early}
-	}
-	k.main.about, k.finish.about = about(name), about("finish")
-	if k.main.function, err = module.Function(name); err == nil && r.Fused != nil && len(r.Fused.Folds) > 0 {
-		k.finish.function, err = module.Function("finish")
-	}
-	if err == nil && r.Shared > 0 {
+	k.main.about = &about{b, &k.id, sync.OnceValue(func() []use { return usesOf(request.Source, name) }), early}
+	if k.main.function, err = module.Function(name); err == nil && r.Shared > 0 {
 		err = k.main.function.AllowShared(r.Shared)
 	}
 	return k, err

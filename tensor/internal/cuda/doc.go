@@ -3,8 +3,9 @@
 // All its work goes to the device's default stream, in order. That is what lets the allocator hand a dropped buffer
 // out again at once: the kernels that still read it are ahead in the queue.
 //
-// Read backend.go; source.go and generate.go for how a fused kernel is written; launch.go for how it is run; then
-// allocator.go, which lends memory, and allocator_collect.go, which takes it back. staging.go copies to and from the host.
+// Read backend.go; source.go and generate.go for how a fused kernel is written; launch.go, reduce.go and arrivals.go for how
+// it is run; then allocator.go, which lends memory, and allocator_collect.go, which takes it back.
+// staging.go copies to and from the host.
 //
 // plain.go and job.go launch the hand-written kernels. Each has a file named after its work, such as softmax.go, sort.go and
 // attention.go. A matrix product goes from matmul_problem.go through matmul_choose.go and matmul_plan.go to matmul.go.

@@ -59,12 +59,11 @@ func generate(p *graph.Program, wide bool) string {
 		w.body()
 		w.line(1, "});")
 	default:
-		w.line(1, "%s<%d>(size, partials, [&](Site<%d> site) {", skeleton, p.Outer, p.Rank)
+		w.line(1, "%s<%d, %d>(size, aligned, partials, arrivals, [&](Site<%d> site, bool aligned) {", skeleton, p.Outer, w.ahead(), p.Rank)
 		w.body()
-		w.line(1, "}, %s);", w.emitter())
-		w.line(0, "}\n")
-		w.line(0, `extern "C" __global__ void finish(Index results, Index splits, %s) {`, strings.Join(w.totalParameters(), ", "))
-		w.line(1, "finish_partials(partials, results, splits, %s);", w.emitter())
+		w.line(1, "}, [&](Index i, Totals totals) {")
+		w.finish()
+		w.line(1, "});")
 	}
 	w.line(0, "}")
 	return w.String()

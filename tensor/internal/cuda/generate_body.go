@@ -37,8 +37,9 @@ func (w *writer) body() {
 	if w.inLoop != nil {
 		w.loop()
 	} else {
+		finishing := w.Finishing()
 		w.forEach(2, func() {
-			w.statements(3, func(int) bool { return true })
+			w.statements(3, func(i int) bool { return i < finishing })
 			for i, f := range w.Folds {
 				w.line(3, "totals[k].t%d = %s;", i, w.value(f.Value))
 			}
@@ -63,6 +64,8 @@ func (w *writer) statements(indent int, chosen func(i int) bool) {
 	for i, in := range w.Code {
 		switch {
 		case !chosen(i), in.Action == graph.Const:
+		case in.Action == graph.Result:
+			w.line(indent, "result0[i] = %s;", narrowed(in.DType, w.value(in.Args[0])))
 		case in.Action == graph.Store && w.inLoop != nil:
 			w.line(indent, "%s_quad[k] = %s;", w.names[in.Ref], narrowed(in.DType, state(in.Args[0])))
 		case in.Action == graph.Store:
@@ -107,6 +110,8 @@ func (w *writer) expression(i int) string {
 	switch in.Action {
 	case graph.Counter:
 		return "step"
+	case graph.Total:
+		return fmt.Sprint("totals.t", in.Ref)
 	case graph.State:
 		return state(i)
 	case graph.Load:

@@ -3,7 +3,7 @@ package cuda
 import (
 	"fmt"
 	"math"
-	"strings"
+	"slices"
 
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -31,13 +31,35 @@ func (w *writer) totals() {
 }
 
 func (w *writer) totalParameters() []string {
-	parameters := []string{"Totals* partials"}
+	parameters := []string{"Totals* partials", "unsigned* arrivals"}
+	if last := w.Code[len(w.Code)-1]; last.Action == graph.Result {
+		return append(parameters, typeNames[last.DType]+"* result0")
+	}
 	for i, f := range w.Folds {
 		parameters = append(parameters, fmt.Sprintf("%s* result%d", typeNames[w.class(f.Value)], i))
 	}
 	return parameters
 }
 
-func (w *writer) emitter() string {
-	return "[&](Index i, Totals t) { " + strings.Join(numbered("result%[1]d[i] = t.t%[1]d;", len(w.Folds)), " ") + " }"
+// finish writes what is done with the totals of result i.
+func (w *writer) finish() {
+	if first := w.Finishing(); first < len(w.Code) {
+		w.statements(2, func(i int) bool { return i >= first })
+		return
+	}
+	for i := range w.Folds {
+		w.line(2, "result%[1]d[i] = totals.t%[1]d;", i)
+	}
+}
+
+// ahead is how many quads a thread takes at a time. A long body has work to do while it waits, and no registers to spare;
+// nor has a thread that keeps the totals of four columns.
+func (w *writer) ahead() int {
+	const short = 10
+	body := w.Code[:w.Finishing()]
+	slow := func(in graph.Instr) bool { return in.Action == graph.Store || in.Op != nil && in.Op.Costly }
+	if w.Mode == graph.FoldOuter || len(body) > short || slices.ContainsFunc(body, slow) {
+		return 1
+	}
+	return 2
 }

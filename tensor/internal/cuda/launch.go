@@ -12,12 +12,8 @@ import (
 
 const (
 	threads = 256 // in every block
-	// A reduction is split until it has this many blocks, or a thread would be left with fewer than minSteps loads.
-	// They do not depend on the card, so neither does the order of a sum's additions.
-	wantedBlocks = 4096
-	minSteps     = 4
 	// maxNarrow leaves a 32-bit index room to step past the end.
-	maxNarrow = math.MaxInt32 - 4*threads*wantedBlocks
+	maxNarrow = math.MaxInt32 - 4*threads*mostBlocks
 )
 
 func ceil(a, b int) int { return (a + b - 1) / b }
@@ -42,7 +38,6 @@ func (b *Backend) Run(k *graph.Kernel) error {
 	space := spareArgs.Get().(*driver.Args)
 	defer spareArgs.Put(space)
 	l := driver.Launch{Args: arguments(*space, k, indexSize)}
-	results := rows
 	switch k.Mode {
 	case graph.Map:
 		l.Grid, l.Block = driver.Dim{X: ceil(quads, threads), Y: 1, Z: 1}, driver.Dim{X: lanes(max(quads, 32), threads), Y: 1, Z: 1}
@@ -55,59 +50,8 @@ func (b *Backend) Run(k *graph.Kernel) error {
 		l.Block = driver.Dim{X: x, Y: y, Z: tall / x}
 		l.Grid = driver.Dim{X: graph.Count(k.Sizes[:last-1]) * ceil(height, tall) * ceil(width, y), Y: 1, Z: 1}
 		return loaded.main.Launch(l)
-	case graph.FoldInner:
-		x := lanes(quads, 32)
-		if rows*x < wantedBlocks*threads { // a warp for each row would not fill the card
-			x = lanes(max(x, quads/minSteps), threads)
-		}
-		l.Block = driver.Dim{X: x, Y: lanes(rows, threads/x), Z: 1}
-		l.Grid = split(ceil(rows, l.Block.Y), ceil(quads, x))
-	case graph.FoldOuter:
-		x := lanes(quads, 32)
-		l.Block = driver.Dim{X: x, Y: lanes(rows, threads/x), Z: 1}
-		l.Grid = split(ceil(quads, x), ceil(rows, l.Block.Y))
-		results = graph.Count(k.Sizes[k.Outer:])
 	}
-	return b.reduce(k, loaded, l, results, indexSize)
-}
-
-// split returns the grid for a reduction whose results need so many blocks, each thread taking so many steps.
-func split(blocks, steps int) driver.Dim {
-	return driver.Dim{X: blocks, Y: max(1, min(wantedBlocks/blocks, steps/minSteps)), Z: 1}
-}
-
-// reduce queues a reduction and, if it is split, the kernel that finishes it.
-func (b *Backend) reduce(k *graph.Kernel, loaded *kernel, l driver.Launch, results, indexSize int) (err error) {
-	splits := l.Grid.Y
-	var partials block
-	if splits > 1 {
-		if partials, err = b.borrow(results * splits * 8 * len(k.Folds)); err != nil {
-			return err
-		}
-		defer func() {
-			if failed := b.giveBack(partials); err == nil {
-				err = failed
-			}
-		}()
-	}
-	addTotals := func(args *driver.Args) {
-		args.AddPtr(partials.ptr)
-		for _, t := range k.Totals {
-			args.AddPtr(t.Ptr)
-		}
-	}
-	addTotals(&l.Args)
-	if err := loaded.main.Launch(l); err != nil || splits == 1 {
-		return err
-	}
-	x := lanes(splits, threads)
-	finish := driver.Launch{Block: driver.Dim{X: x, Y: lanes(results, threads/x), Z: 1}}
-	finish.Grid = driver.Dim{X: ceil(results, finish.Block.Y), Y: 1, Z: 1}
-	finish.Args = driver.Args{Data: l.Args.Data[:0], Offsets: l.Args.Offsets[:0]}
-	finish.Args.AddBits(uint64(results), indexSize)
-	finish.Args.AddBits(uint64(splits), indexSize)
-	addTotals(&finish.Args)
-	return loaded.finish.Launch(finish)
+	return b.reduce(k, loaded, l, rows, quads)
 }
 
 // isWide reports whether a kernel has an index or offset too large for 32 bits.

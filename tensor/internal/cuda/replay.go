@@ -136,7 +136,7 @@ func (p *Replay) Run(starts []driver.Ptr, numbers []uint64) error {
 		evidence.NoteKernel(k)
 	}
 	p.backend.Launches.Add(int64(len(p.launches)))
-	if err := c.graph.Launch(); err != nil {
+	if err := p.backend.launched(c.graph.Launch()); err != nil {
 		return err
 	}
 	return p.backend.CheckRanges()

@@ -103,23 +103,18 @@ func computed(nodes []*Node) []*Node {
 
 // Reductions returns the pending reductions that n waits on directly. Each keeps far more memory alive than its
 // result will take, so whoever hands n to a user for keeping evaluates them first.
-func Reductions(n *Node) []*Node {
-	var found []*Node
-	seen := map[*Node]bool{}
-	var search func(n *Node)
-	search = func(n *Node) {
-		f := n.form.Load()
-		switch {
-		case !f.weight.reduces || seen[n]:
-		case f.kind == reduced:
-			found = append(found, n)
-		default:
-			seen[n] = true
-			for _, in := range f.inputs {
-				search(in)
-			}
+func Reductions(n *Node) []*Node { return n.reductions(nil, walks.Add(1)) }
+
+func (n *Node) reductions(found []*Node, walk uint64) []*Node {
+	f := n.form.Load()
+	switch {
+	case !f.weight.reduces || n.mark.Swap(walk) == walk:
+	case f.kind == reduced:
+		found = append(found, n)
+	default:
+		for _, in := range f.inputs {
+			found = in.reductions(found, walk)
 		}
 	}
-	search(n)
 	return found
 }

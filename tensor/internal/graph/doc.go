@@ -8,7 +8,7 @@
 //
 // Read dtype.go, op.go and node.go for the values; view.go and layout.go for strides; then eval.go, lower.go and
 // plan.go, which make the Kernel of kernel.go. bound.go keeps pending expressions small, follow.go lets a result lie as its
-// operands do, and single.go spares one small op all of that.
+// operands do, finish.go ends a reduction with the ops on its totals, and single.go spares one small op all of that.
 //
 // backend.go, matmul.go, rows.go and substitute.go say what every backend must do. softmax.go, norm.go, attention.go and
 // the like each offer it a kernel of its own, and plain.go readies the operands. observe.go watches a captured step,

@@ -62,6 +62,8 @@ type batch struct {
 	totals  []int // the shape of the reductions among the nodes, if there are any
 	nodes   []*Node
 
+	finished *Node // if not nil, it is wanted rather than the nodes, which are the reductions that it is made of
+
 	lowering
 	folds   []bool  // which of the nodes are the kernel's folds
 	results []*form // of each node
@@ -78,7 +80,7 @@ func newBatch(n *Node, space, totals []int) *batch {
 
 func (b *batch) release() {
 	b.reset(nil)
-	b.backend, b.nodes, b.results = nil, emptied(b.nodes), emptied(b.results)
+	b.backend, b.finished, b.nodes, b.results = nil, nil, emptied(b.nodes), emptied(b.results)
 	spareBatches.Put(b)
 }
 
@@ -153,6 +155,9 @@ func (b *batch) lower() *lowering {
 func (b *batch) launch(follow bool) error {
 	if _, ok := b.backend.(Follower); ok && follow && len(b.Folds) == 0 {
 		b.order = b.commonOrder()
+	}
+	if b.finished != nil && b.lowerFinish() {
+		b.nodes = append(emptied(b.nodes), b.finished)
 	}
 	code := b.Code
 	for i, n := range b.nodes {

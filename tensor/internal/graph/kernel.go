@@ -14,7 +14,7 @@ type Kernel struct {
 	Steps     int       // of the loop, if the program has carries
 	FirstStep int       // the number of the first of them; always 0 on the CPU
 	Constants []uint64  // the bits of each Const
-	Totals    []*Buffer // one for each fold: row-major over the axes that are kept
+	Totals    []*Buffer // one for each fold, or for their Result: row-major over the axes that are kept
 }
 
 // Program is the part of a kernel that is compiled. It holds no sizes and no numbers.
@@ -59,7 +59,7 @@ const (
 // Action is what an instruction does.
 type Action uint8
 
-// The actions. Each but Store gives a value of class DType.Class().
+// The actions. Each but Store and Result gives a value of class DType.Class().
 const (
 	Load     Action = iota // the element of port Ref
 	Position               // the element's number in port Ref, which has no memory
@@ -70,6 +70,8 @@ const (
 	Lookup                 // the element Args[0] places on from that of port Ref
 	Counter                // the number of the step
 	State                  // Args[0] at the first step, and then what its Carry says
+	Total                  // the total of fold Ref; the code from the first of these on is run once for each total
+	Result                 // writes Args[0] in place of the folds' totals, and ends the code
 )
 
 // Instr is one step of a program. Later ones name its value by its place in the code.
