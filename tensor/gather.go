@@ -1,9 +1,10 @@
 package tensor
 
 import (
-	"math"
+	"math/bits"
 	"slices"
 
+	"github.com/weft/weft/autograd"
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
@@ -16,17 +17,25 @@ func (v value) indices(op string, axis int, index *Tensor) *Tensor {
 	if given.DType.IsFloat() || given.DType == graph.Bool {
 		fail(op, "the indices are %v, not integers; convert them with As, or give a mask to MaskedSelect", given.DType)
 	}
-	return given.within(op, fromEitherEndOp, v.Shape[axis], func(i int) { checkIndex(op, v.Shape, axis, i) })
+	return given.within(op, graph.FromEitherEnd, v.Shape[axis], func(i int) { checkIndex(op, v.Shape, axis, i) })
 }
 
-// flatIndex returns row-major positions in v: those seen from a shape through axes, but at index along one axis.
-func (v value) flatIndex(axis int, index *Tensor, shape []int, axes []graph.Axis) *Tensor {
-	if len(v.Shape) == 1 {
+// offsets returns where elements lie, given their strides: those seen from a shape through axes, but at index along one axis.
+func offsets(strides []int, axis int, index *Tensor, shape []int, axes []graph.Axis) *Tensor {
+	if len(strides) == 1 && strides[0] == 1 {
 		return index
 	}
 	axes[axis] = graph.Axis{From: graph.Fixed}
-	starts := fresh(graph.View(graph.Counting(v.Backend, v.Shape), shape, axes))
-	return starts.Add(index.Mul(graph.Count(v.Shape[axis+1:])))
+	return fresh(graph.Offsets(index.value.Backend, strides, shape, axes)).Add(index.Mul(strides[axis]))
+}
+
+// take returns those elements of v, pending.
+func (v value) take(op string, axis int, index *Tensor, shape []int, axes []graph.Axis) *graph.Node {
+	table, err := graph.Table(v.Node, graph.Count(shape))
+	check(op, err)
+	out := graph.Take(v.DType, table, offsets(table.Strides, axis, index, shape, axes).value.Node)
+	check(op, graph.Bound(out))
+	return out
 }
 
 // repetition says whether an index may hold a position more than once.
@@ -46,14 +55,12 @@ func (v value) lookUp(op string, axis int, index *Tensor, repeats repetition) va
 		axes[after] = graph.Axis{From: after + len(own) - 1, Step: 1}
 	}
 	out, err := graph.TakeRows(v.Node, index.capture(op).Node, axis, shape)
-	if out == nil && err == nil {
+	if check(op, err); out == nil {
 		spread := index.Reshape(append(own, slices.Repeat([]int{1}, len(old)-axis-1)...)...)
-		out, err = graph.Take(v.Node, v.flatIndex(axis, spread, shape, axes).value.Node)
+		out = v.take(op, axis, spread, shape, axes)
 	}
-	check(op, err)
-	check(op, graph.Bound(out))
 	return v.derive(op, out, func(g value) value {
-		if sums, ok := g.widen().addRows(op, axis, index, old[axis], repeats); ok {
+		if sums, ok := g.widen().addRows(op, axis, index, nil, old[axis], repeats); ok {
 			return sums.cast(g.DType)
 		}
 		lined := g.widen().reshape(resized(old, axis, index.Len()))
@@ -66,19 +73,18 @@ func (v value) lookUp(op string, axis int, index *Tensor, repeats repetition) va
 // sort, each group is summed in a tree, and the totals, whose places are distinct, are stored.
 func (v value) addUp(op string, axis int, index *Tensor, size int, repeats repetition) value {
 	v.mode |= index.peek(op).mode
-	if sums, ok := v.addRows(op, axis, index, size, repeats); ok {
+	if sums, ok := v.addRows(op, axis, index, nil, size, repeats); ok {
 		return sums
 	}
 	last, n := len(v.Shape)-1, index.Len()
+	if axis == last && graph.AddsAlong(v.Backend, v.DType, v.Shape, size) {
+		return v.addAlong(op, index.Expand(v.Shape...), nil, size)
+	}
 	terms, places := value{Node: v.Node}, index
 	var restarts *Tensor
 	if repeats == mayRepeat && n > 1 {
 		if !knownSorted(places) {
-			keys := places
-			if size <= math.MaxInt32 {
-				keys = places.As(Int32) // which sort faster
-			}
-			order := keys.ArgSort(0)
+			order := places.value.order(op, 0, graph.Order{Bits: bits.Len(uint(size)) + 1})
 			places = places.value.lookUp(op, 0, order, distinct).tensor().Eval()
 			terms = terms.lookUp(op, axis, order, distinct).tensor().Eval().value // whole slices at a time, before any transpose
 		}
@@ -98,13 +104,13 @@ func (v value) addUp(op string, axis int, index *Tensor, size int, repeats repet
 
 // addRows is addUp by a backend's own kernels, if it has any for the case. The index may have any shape, so a gradient
 // need not be reshaped first, which would evaluate it.
-func (v value) addRows(op string, axis int, index *Tensor, size int, repeats repetition) (sums value, ok bool) {
+func (v value) addRows(op string, axis int, index *Tensor, onto *graph.Node, size int, repeats repetition) (sums value, ok bool) {
 	if axis != 0 || repeats == distinct {
 		return value{}, false
 	}
 	places := index.peek(op)
 	v.mode |= places.mode
-	out, err := graph.AddRows(v.Node, places.Node, size)
+	out, err := graph.AddRows(v.Node, places.Node, onto, size)
 	if check(op, err); out == nil {
 		return value{}, false
 	}
@@ -139,42 +145,22 @@ func (t *Tensor) Gather(axis int, index *Tensor) *Tensor {
 }
 
 func (v value) gather(op string, axis int, index *Tensor, repeats repetition) value {
+	v.mode |= index.peek(op).mode
+	old, shape := v.Shape, v.gathered(op, axis, index)
 	var out *graph.Node
-	along := v.addsAlong(axis, index, v.DType)
-	if along {
+	if addsAlong(old, axis, index, v.DType) {
 		var err error
 		out, err = graph.TakeAlong(v.Node, index.capture(op).Node)
 		check(op, err)
 	}
 	if out == nil {
-		places := v.gathered(op, axis, index)
-		if repeats == distinct || v.history == nil || !along {
-			return v.flattened().lookUp(op, 0, places, repeats)
-		}
-		out = value{Node: v.Node, mode: v.mode}.flattened().lookUp(op, 0, places, repeats).Node
+		out = v.take(op, axis, index, shape, graph.Broadcast(old, len(old)))
 	}
-	size := v.Shape[axis]
-	v.mode |= index.peek(op).mode
-	return v.derive(op, out, func(g value) value { return g.widen().addAlong(op, index, size).cast(g.DType) })
+	return v.derive(op, out, func(g value) value { return g.widen().scatter(op, axis, index, old, repeats).cast(g.DType) })
 }
 
-// addsAlong reports whether terms of type d can be added into v's shape by addAlong.
-func (v value) addsAlong(axis int, index *Tensor, d graph.DType) bool {
-	own := index.Shape()
-	return axis == len(own)-1 && len(own) == len(v.Shape) && slices.Equal(own[:axis], v.Shape[:axis]) && graph.AddsAlong(v.Backend, d.Class(), own, v.Shape[axis])
-}
-
-// addAlong is addUp within each row, by a backend's own kernel.
-func (v value) addAlong(op string, index *Tensor, size int) value {
-	places := index.peek(op)
-	v.mode |= places.mode
-	out, err := graph.AddAlong(v.Node, places.Node, size)
-	check(op, err)
-	return v.derive(op, out, func(g value) value { return g.gather(op, len(g.Shape)-1, index, mayRepeat) })
-}
-
-// gathered returns the row-major positions in v that Gather reads.
-func (v value) gathered(op string, axis int, index *Tensor) *Tensor {
+// gathered returns the shape of Gather's result.
+func (v value) gathered(op string, axis int, index *Tensor) []int {
 	own := index.Shape()
 	fits := len(own) == len(v.Shape)
 	for i := 0; fits && i < len(own); i++ {
@@ -183,7 +169,31 @@ func (v value) gathered(op string, axis int, index *Tensor) *Tensor {
 	if !fits {
 		fail(op, "indices of shape %v for shape %v: they need as many axes, and sizes that broadcast except along axis %d", own, v.Shape, axis)
 	}
-	return v.flatIndex(axis, index, broadcast(op, resized(v.Shape, axis, 1), own), graph.Broadcast(v.Shape, len(v.Shape)))
+	return broadcast(op, resized(v.Shape, axis, 1), own)
+}
+
+// scatter returns zeros of a shape, with the elements of a widened value added where gather would read them.
+func (v value) scatter(op string, axis int, index *Tensor, shape []int, repeats repetition) value {
+	if addsAlong(shape, axis, index, v.DType) {
+		return v.addAlong(op, index, nil, shape[axis])
+	}
+	places := offsets(graph.RowMajor(shape), axis, index, v.Shape, graph.Broadcast(shape, len(shape)))
+	return v.flattened().addUp(op, 0, places.Flatten(), graph.Count(shape), repeats).reshape(shape)
+}
+
+// addsAlong reports whether terms of type d can be added into a shape by addAlong.
+func addsAlong(shape []int, axis int, index *Tensor, d graph.DType) bool {
+	own := index.Shape()
+	return axis == len(own)-1 && slices.Equal(own[:axis], shape[:axis]) && graph.AddsAlong(index.value.Backend, d.Class(), own, shape[axis])
+}
+
+// addAlong is addUp within each row, by a backend's own kernel.
+func (v value) addAlong(op string, index *Tensor, onto *graph.Node, size int) value {
+	places := index.peek(op)
+	v.mode |= places.mode
+	out, err := graph.AddAlong(v.Node, places.Node, onto, size)
+	check(op, err)
+	return v.derive(op, out, func(g value) value { return g.gather(op, len(g.Shape)-1, index, mayRepeat) })
 }
 
 // ScatterAdd returns t with x added at the elements that Gather would read: along axis 1, x[i][j] is added to
@@ -194,15 +204,11 @@ func (t *Tensor) ScatterAdd(axis int, index *Tensor, x any) *Tensor {
 	v := t.capture(op)
 	axis = checkAxis(op, axis, v.Shape)
 	index = v.indices(op, axis, index)
-	places := v.gathered(op, axis, index)
-	terms, d := v.addends(op, x, places.Shape())
-	var sums value
-	if v.addsAlong(axis, index, d) {
-		sums = terms.addAlong(op, index, v.Shape[axis])
-	} else {
-		sums = terms.flattened().addUp(op, 0, places.Flatten(), v.Len(), mayRepeat).reshape(v.Shape)
+	terms, d := v.addends(op, x, v.gathered(op, axis, index))
+	if v.canInclude(terms, d) && addsAlong(v.Shape, axis, index, d) {
+		return v.includedIn(op, terms.addAlong(op, index, v.Node, v.Shape[axis]))
 	}
-	return sums.tensor().Add(v.cast(d).tensor()).As(DType(d))
+	return terms.scatter(op, axis, index, v.Shape, mayRepeat).tensor().Add(v.cast(d).tensor()).As(DType(d))
 }
 
 // IndexAdd is ScatterAdd for the slices that Select would read: along axis 0, row i of x is added to row index[i].
@@ -212,8 +218,25 @@ func (t *Tensor) IndexAdd(axis int, index *Tensor, x any) *Tensor {
 	axis = checkAxis(op, axis, v.Shape)
 	places := v.indices(op, axis, index)
 	terms, d := v.addends(op, x, checkShape(op, slices.Concat(v.Shape[:axis], places.Shape(), v.Shape[axis+1:])))
+	if v.canInclude(terms, d) {
+		if sums, ok := terms.addRows(op, axis, places, v.Node, v.Shape[axis], mayRepeat); ok {
+			return v.includedIn(op, sums)
+		}
+	}
 	sums := terms.reshape(resized(v.Shape, axis, places.Len())).addUp(op, axis, places.Flatten(), v.Shape[axis], mayRepeat)
 	return sums.tensor().Add(v.cast(d).tensor()).As(DType(d))
+}
+
+// canInclude reports whether the kernel that adds up some terms, to sums of type d, can add v too. CheckNaN needs them apart.
+func (v value) canInclude(terms value, d graph.DType) bool {
+	return (v.mode|terms.mode)&checkingNaN == 0 && graph.AddsOnto(v.Node, d)
+}
+
+// includedIn records that the kernel which made some sums has added v to them as well.
+func (v value) includedIn(op string, sums value) *Tensor {
+	return record(op, sums.Node, []value{sums, v}, keepNothing, func(s autograd.Step[*Tensor]) []*Tensor {
+		return []*Tensor{s.Grad, s.Grad}
+	}).tensor()
 }
 
 // addends returns x widened and broadcast to a shape, and the type of its sum with v.

@@ -9,11 +9,13 @@ import (
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
-// These take an index, a size and the address at which to report a bad index. The CPU looks first, and needs no such ops.
-var (
-	inRangeOp       = &graph.Op{Name: "in_range", CUDA: "in_range($a, $b, $c)", Header: "in_range.cuh"}
-	fromEitherEndOp = &graph.Op{Name: "from_either_end", CUDA: "from_either_end($a, $b, $c)", Header: "in_range.cuh"}
-)
+// inRangeOp is graph.FromEitherEnd without the negative indices. The CPU looks first, and needs neither.
+var inRangeOp = &graph.Op{Name: "in_range", CUDA: "in_range($a, $b, $c)", Header: "in_range.cuh"}
+
+// looksAtOnce reports whether operands on a backend are checked by reading them, which a card is not made to wait for.
+func looksAtOnce(b graph.Backend) bool {
+	return deviceOf(b) == CPU || deviceOf(b) == Sim && graph.Observed() == nil
+}
 
 // InRange returns integers as Int64, and insists that they are from 0 to size-1; op is the name for the error to give.
 //
@@ -41,7 +43,7 @@ func (v value) within(op string, guard *graph.Op, size int, refuse func(i int)) 
 	if size < 1 {
 		refuse(0) // as it would any other
 	}
-	if deviceOf(v.Backend) == CPU || deviceOf(v.Backend) == Sim && graph.Observed() == nil {
+	if looksAtOnce(v.Backend) {
 		elements, err := graph.Fetch(v.Node)
 		check(op, err)
 		numbers := cpu.Slice[int64](unsafe.Pointer(&elements[0]), len(elements)/8)

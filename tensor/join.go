@@ -64,7 +64,7 @@ func concat(axis int, shape []int, parts []value) value {
 		pieces[i] = graph.Piece{Value: v.Node, Axes: window(shape, axis, starts[i])}
 		starts[i+1] = starts[i] + v.Shape[axis]
 	}
-	out, err := graph.Assemble(shape, pieces...)
+	out, err := graph.Join(shape, pieces...)
 	check("Concat", err)
 	return joined("Concat", out, axis, parts, starts)
 }

@@ -182,8 +182,9 @@ func TestRowKernelsCompileForEveryCard(t *testing.T) {
 	}
 	need.Tool(t, nvrtc.Supports("sm_80"))
 	for _, target := range slices.DeleteFunc([]string{"sm_70", "sm_90", "sm_120"}, func(s string) bool { return nvrtc.Supports(s) != nil }) {
-		for _, name := range []string{"sort_tiles.cu", "merge_runs.cu", "select_least.cu", "list_true.cu", "add_along.cu", "substitute.cu", "running_sum.cu", "put_distinct.cu"} {
-			r, err := nvrtc.Compile(nvrtc.Request{Source: kernels.File(name), Headers: kernels.Headers(kernels.File(name)), Target: target, Options: []string{"-DELEMENT=double", "-DDOWN=true"}})
+		for _, name := range []string{"sort_tiles.cu", "merge_runs.cu", "select_least.cu", "select_ranks.cu", "radix_count.cu", "radix_offsets.cu", "radix_deal.cu",
+			"list_true.cu", "add_along.cu", "add_few_rows.cu", "pack.cu", "search_sums.cu", "substitute.cu", "running_sum.cu", "put_distinct.cu"} {
+			r, err := nvrtc.Compile(nvrtc.Request{Source: kernels.File(name), Headers: kernels.Headers(kernels.File(name)), Target: target, Options: []string{"-std=c++17", "-DELEMENT=double", "-DREAL=double", "-DDOWN=true", "-DRANK=2", "-DPIECES=4"}})
 			if err != nil {
 				t.Fatalf("%s for %s: %v", name, target, err)
 			}

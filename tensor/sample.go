@@ -3,6 +3,7 @@ package tensor
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/weft/weft/tensor/internal/graph"
 )
@@ -25,6 +26,8 @@ func (t *Tensor) Shuffle(axis int) *Tensor {
 
 // Categorical draws n Int64 positions along the last axis of weights, independently, each with a probability in
 // proportion to its weight. Any axes before the last are a batch. For logits, give their Softmax.
+//
+// It does not wait for a card. There, bad weights are reported later, as InRange says that a bad index is.
 func Categorical(weights *Tensor, n int) *Tensor { return Maker{}.Categorical(weights, n) }
 
 // RandInt is the package's RandInt with m's choices.
@@ -39,7 +42,8 @@ func (m Maker) RandInt(low, high int, shape ...int) *Tensor {
 // Perm is the package's Perm with m's choices.
 func (m Maker) Perm(n int) *Tensor {
 	_, d := m.choose("Perm", graph.Int64)
-	return m.Of(Float64).Rand(checkShape("Perm", []int{n})...).ArgSort(0).As(DType(d))
+	keys := m.Of(Float64).Rand(checkShape("Perm", []int{n})...).Mul(1 << 53).As(Int64) // exactly; and shorter keys sort faster
+	return keys.value.order("Perm", 0, graph.Order{Bits: 54}).As(DType(d))
 }
 
 // Categorical is the package's Categorical with m's generator and type. The result is on the weights' device.
@@ -54,20 +58,32 @@ func (m Maker) Categorical(weights *Tensor, n int) *Tensor {
 	}
 	size, shape := v.Shape[last], checkShape(op, resized(v.Shape, last, n))
 	w := value{Node: v.Node}.tensor().Eval().As(Float64)
-	greatest := w.Max(last).Unsqueeze(last)
-	if w.Ge(0).And(greatest.Gt(0)).And(greatest.IsFinite()).All().Item() == 0 {
-		fail(op, "weights must be finite and not negative, with one above 0 in each row; for logits, give their Softmax")
-	}
-	// As integers, the weights have running sums that do not depend on the order of the additions.
+	greatest := Where(w.Ge(0), w, math.NaN()).Max(last).Unsqueeze(last)
+	// As integers, the weights have running sums that do not depend on the order of the additions. NaN becomes 0, so the
+	// total is 0 in just those rows that have a negative, infinite or NaN weight, or only zeros.
 	sums := w.Div(greatest).Mul(math.Ldexp(1, 62-bits.Len(uint(size)))).As(Int64).CumSum(last)
 	total := sums.Slice(last, size-1, size)
-	target := m.Of(Float64).Rand(shape...).Mul(total).As(Int64).Minimum(total.Sub(1)).Eval()
-
-	// A binary search counts the sums that do not exceed the target. The last always does.
-	count := m.Of(Int64).Zeros(shape...)
-	for stride := 1 << bits.Len(uint(size-1)) / 2; stride > 0; stride /= 2 {
-		probe := sums.value.gather(op, last, count.Add(stride-1).Minimum(size-1), mayRepeat).tensor()
-		count = Where(probe.Le(target), count.Add(stride), count)
+	if looksAtOnce(v.Backend) || n == 0 && graph.Observed() == nil { // with no draws, no kernel would look
+		bad, err := graph.Fetch(total.Eq(0).value.Node)
+		if check(op, err); slices.Contains(bad, 1) {
+			check(op, graph.ErrWeights)
+		}
 	}
-	return count.As(DType(d)).Eval()
+	targets := m.Of(Float64).Rand(shape...).Mul(total).As(Int64).Minimum(total.Sub(1)).Eval()
+	return sums.value.search(op, targets).As(DType(d)).Eval()
+}
+
+// search counts the running sums in each row of v that do not exceed each of the row's targets. The last always does.
+func (v value) search(op string, targets *Tensor) *Tensor {
+	found, err := graph.Search(v.Node, targets.value.Node)
+	if check(op, err); found != nil {
+		return fresh(found)
+	}
+	last := len(v.Shape) - 1
+	size, count := v.Shape[last], Like(targets).Zeros(targets.Shape()...)
+	for stride := 1 << bits.Len(uint(size-1)) / 2; stride > 0; stride /= 2 {
+		probe := v.gather(op, last, count.Add(stride-1).Minimum(size-1), mayRepeat).tensor()
+		count = Where(probe.Le(targets), count.Add(stride), count)
+	}
+	return count
 }

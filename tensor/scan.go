@@ -110,9 +110,9 @@ func (s Step) At(schedule *Tensor) *Tensor {
 		return Like(schedule).Zeros(s.counter.Shape...)
 	}
 	index := value{Node: s.counter}.tensor().Mul(graph.Count(v.Shape[1:])).Add(fresh(graph.Counting(v.Backend, v.Shape[1:])))
-	entry, err := graph.Take(v.Node, index.value.Node)
+	table, err := graph.Contiguous(v.Node)
 	check("At", err)
-	return value{Node: entry}.tensor()
+	return fresh(graph.Take(v.DType, table, index.value.Node))
 }
 
 // recurrence is a traced loop. Every value in it has one shape.

@@ -6,7 +6,7 @@ import (
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
-// sortKeyOp is the twin of gpu/kernels/sort_key.cuh.
+// sortKeyOp is the twin of gpu/kernels/sort_key.cuh, for a backend that does not make keys as it sorts.
 var sortKeyOp = &graph.Op{Name: "sortKey", CUDA: "sort_key($a)", Header: "sort_key.cuh", CPU: graph.Loops{
 	graph.Float32: loop1(sortKeys[int32](0x7f800000)), graph.Float64: loop1(sortKeys[int64](0x7ff0000000000000)),
 }}
@@ -28,24 +28,29 @@ func sortKeys[T int32 | int64](infinity T) func(z []int64, bits []T) {
 	}
 }
 
-type direction bool
-
-const (
-	ascending  direction = false
-	descending direction = true
-)
-
-// order returns the positions that sort v along an axis: all, or at least the wanted ones.
-func (v value) order(op string, axis int, d direction, wanted ...graph.Ranks) *Tensor {
-	keys := graph.Cast(v.Node, graph.Int64)
-	if v.DType.IsFloat() {
-		keys = graph.Apply(sortKeyOp, graph.Int64, v.Shape, v.Node)
+// order returns the positions that sort v along an axis: all, or at least the wanted ones. Unless o says how many bits the
+// keys need, their type does.
+func (v value) order(op string, axis int, o graph.Order) *Tensor {
+	keys := value{Node: v.Node}.widen()
+	switch {
+	case o.Bits > 0:
+	case v.DType.IsFloat():
+		o.Bits = 8 * keys.DType.Size()
+	case v.DType == graph.Uint8:
+		o.Bits = 9
+	default:
+		o.Bits = 8 * v.DType.Size()
 	}
-	if d == descending {
-		keys = subOp.apply(gradient{}, -1, value{Node: keys}.tensor()).value.Node // -key would overflow at the least
+	if _, ok := v.Backend.(graph.KeyMaker); !ok {
+		if v.DType.IsFloat() {
+			keys.Node = graph.Apply(sortKeyOp, graph.Int64, v.Shape, v.Node)
+		}
+		if o.Descending {
+			keys, o.Descending = subOp.apply(gradient{}, -1, keys.tensor()).value, false // -key would overflow at the least
+		}
 	}
 	last := len(v.Shape) - 1
-	positions, err := graph.Sort(value{Node: keys}.moved(axis, last).Node, v.DType.Size() <= 4, wanted...)
+	positions, err := graph.Sort(keys.moved(axis, last).Node, o)
 	check(op, err)
 	return value{Node: positions, mode: v.mode}.moved(last, axis).tensor()
 }
@@ -54,14 +59,23 @@ func (v value) order(op string, axis int, d direction, wanted ...graph.Ranks) *T
 // and NaN comes last.
 func (t *Tensor) ArgSort(axis int) *Tensor {
 	v := t.capture("ArgSort")
-	return v.order("ArgSort", checkAxis("ArgSort", axis, v.Shape), ascending)
+	return v.order("ArgSort", checkAxis("ArgSort", axis, v.Shape), graph.Order{})
 }
 
 // Sort returns t in ascending order along an axis, with NaN last. For descending order, Flip it or use TopK.
 func (t *Tensor) Sort(axis int) *Tensor {
 	v := t.capture("Sort")
 	axis = checkAxis("Sort", axis, v.Shape)
-	return v.tensor().Eval().value.gather("Sort", axis, v.order("Sort", axis, ascending), distinct).tensor()
+	if _, ok := v.Backend.(graph.KeyMaker); !ok || v.widen().DType != v.DType {
+		return v.tensor().Eval().value.gather("Sort", axis, v.order("Sort", axis, graph.Order{}), distinct).tensor()
+	}
+	// Looking up the elements of a long row afterwards would take half as long as the sort.
+	last := len(v.Shape) - 1
+	rows := v.moved(axis, last)
+	sorted, positions, err := graph.SortElements(rows.Node, graph.Order{Bits: 8 * v.DType.Size()}, rows.history != nil)
+	check("Sort", err)
+	shape := rows.Shape
+	return rows.derive("Sort", sorted, func(g value) value { return g.scatter("Sort", last, fresh(positions), shape, distinct) }).moved(last, axis).tensor()
 }
 
 // TopK returns the k greatest elements along an axis, greatest first, and their Int64 positions. Of equal elements the
@@ -73,7 +87,7 @@ func (t *Tensor) TopK(axis, k int) (values, positions *Tensor) {
 	}
 	check("TopK", graph.Eval(v.Node))
 	// Both are stored, so that they do not keep the rest alive.
-	positions = v.order("TopK", axis, descending, graph.Ranks{To: k}).Slice(axis, 0, k).Contiguous()
+	positions = v.order("TopK", axis, graph.Order{Descending: true, Wanted: []graph.Ranks{{To: k}}}).Slice(axis, 0, k).Contiguous()
 	return v.gather("TopK", axis, positions.Detach(), distinct).tensor().Eval(), positions
 }
 
@@ -96,7 +110,8 @@ func (r reduction) quantile(q float64) *Tensor {
 	rows := r.rows().tensor().Eval().value
 	last := len(rows.Shape) - 1
 	rank, fraction := math.Modf(q * float64(r.count-1))
-	order := rows.order(r.op, last, ascending, graph.Ranks{From: int(rank), To: min(int(rank)+2, r.count)}, graph.Ranks{From: r.count - 1, To: r.count})
+	wanted := []graph.Ranks{{From: int(rank), To: int(math.Ceil(rank+fraction)) + 1}, {From: r.count - 1, To: r.count}}
+	order := rows.order(r.op, last, graph.Order{Wanted: wanted})
 	ranked := func(rank int) *Tensor {
 		return rows.gather(r.op, last, order.Slice(last, rank, rank+1), distinct).cast(graph.Float64).tensor()
 	}
@@ -107,6 +122,7 @@ func (r reduction) quantile(q float64) *Tensor {
 		// The first form is exact between equal neighbours; the second takes infinite ones.
 		result = Where(gap.IsFinite(), low.Add(gap.Mul(fraction)), low.Mul(1-fraction).Add(high.Mul(fraction)))
 	}
-	result = Where(greatest.IsNaN(), math.NaN(), result).Eval()
-	return r.finish(result.value.reshape(r.totals), floatType(r.input.DType))
+	d := floatType(r.input.DType)
+	result = Where(greatest.IsNaN(), math.NaN(), result).As(DType(d)).Eval()
+	return r.finish(result.value.reshape(r.totals), d)
 }

@@ -150,13 +150,13 @@ func TestNonzeroMatchesALoop(t *testing.T) {
 func TestRowKernelsHaveRecipes(t *testing.T) {
 	ondevice.GPUs(t, func(t *testing.T) {
 		recipes := ""
-		for _, k := range used(func() { tensor.Zeros(1, 9).IndexAdd(1, tensor.Perm(3000).Mod(9), 1).Eval() }) {
+		for _, k := range used(func() { tensor.Of(tensor.Float64).Zeros(1, 9).IndexAdd(1, tensor.Perm(3000).Mod(9), 1).Eval() }) {
 			if digest, err := tensor.KernelDigest(k.Recipe); digest != k.Digest {
 				t.Errorf("the recipe %s gives %q, %v; want %q", k.Recipe, digest, err, k.Digest)
 			}
 			recipes += k.Recipe
 		}
-		for _, name := range []string{"sort_tiles", "merge_runs", "running_sum", "put_distinct", "sortKey", "Mod"} {
+		for _, name := range []string{"sort_tiles", "merge_runs", "running_sum", "put_distinct", "Mod"} {
 			if !strings.Contains(recipes, name) {
 				t.Errorf("%s did not run", name)
 			}

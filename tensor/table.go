@@ -11,7 +11,7 @@ var table = []*graph.Op{
 	&tanOp.Op, &asinOp.Op, &acosOp.Op, &atanOp.Op, &atan2Op.Op, &hypotOp.Op,
 	&sinhOp.Op, &coshOp.Op, &asinhOp.Op, &acoshOp.Op, &atanhOp.Op,
 	&ceilOp.Op, &roundOp.Op, &truncOp.Op, &floorDivOp.Op, &modOp.Op, &xorOp.Op, sortKeyOp, rankOp,
-	inRangeOp, fromEitherEndOp,
+	inRangeOp, graph.FromEitherEnd,
 	&eqOp.Op, &ltOp.Op, &gtOp.Op, &leOp.Op, &geOp.Op, &andOp.Op, &orOp.Op, &notOp.Op, &whereOp.Op,
 	uniform32Op, uniform64Op, normal32Op, normal64Op,
 }

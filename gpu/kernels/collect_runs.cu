@@ -1,14 +1,15 @@
 // The second half of adding rows by index: see sum_runs.cu. A thread makes four columns of one row of the result. It
 // finds that row's run among the sorted indices, and adds up what was left at the run's start and at the start of each
 // further piece. The order is fixed, so unlike with atomic additions every run of the program gives the same bits.
-#include "row.cuh"
+#include "add_rows.cuh"
 
 extern "C" __global__ void collect_runs(long long count, long long width, long long piece, long long aligned,
                                         long long rows, const long long* __restrict__ sorted,
-                                        const Real* __restrict__ sums, Real* __restrict__ out) {
+                                        const Real* __restrict__ sums, const Real* __restrict__ onto, Real* __restrict__ out) {
   long long thread = (long long)blockIdx.x * blockDim.x + threadIdx.x, quads = (width + 3) / 4, row = thread / quads;
   int at = 4 * (thread % quads);
   if (row >= rows) return;
+  Quad<Real> result = onto ? read(onto + row * width, at, width, aligned) : Quad<Real>{};
 
   // Two binary searches side by side, which count the indices below row and those not above it.
   long long first = 0, end = 0;
@@ -18,12 +19,14 @@ extern "C" __global__ void collect_runs(long long count, long long width, long l
     if (end + step <= count && high <= row) end += step;
   }
 
-  double total[4] = {};  // a run may have thousands of pieces
+  Total total[4] = {};  // a run may have thousands of pieces
 #pragma unroll 4
   for (long long start = first & -piece; start < end && first < end; start += piece) {
     Quad<Real> sum = read(sums + max(start, first) * width, at, width, aligned);
 #pragma unroll
     for (int k = 0; k < 4; k++) total[k] += sum[k];
   }
-  write(out + row * width, at, width, aligned, Quad<Real>{{Real(total[0]), Real(total[1]), Real(total[2]), Real(total[3])}});
+#pragma unroll
+  for (int k = 0; k < 4; k++) result[k] += Real(total[k]);
+  write(out + row * width, at, width, aligned, result);
 }

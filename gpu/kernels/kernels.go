@@ -11,9 +11,12 @@
 // the attention_wgmma files, and attention_decode.cu is for generating.
 //
 // row.cuh is for kernels along rows: softmax_rows; norm.cuh, norm_rows and norm_rows_back; cross_entropy_rows; and for an
-// embedding's gradient sort_by_counting, sum_runs and collect_runs.
+// embedding's gradient add_rows.cuh and add_few_rows, or sort_by_counting, sum_runs and collect_runs.
 //
-// Sorting is merge.cuh, sort_tiles, merge_runs and select_least. The three rolling kernels start from rolling.cuh. The other
+// Sorting starts from sort_key.cuh. By merging, it is merge.cuh, sort_tiles, merge_runs and select_least; by radix, it is
+// digits.cuh, ranks.cuh, radix.cuh, the three radix_ files and select_ranks.
+//
+// The three rolling kernels start from rolling.cuh. The other
 // .cu files stand alone. early.cuh lets a kernel start before the last has ended, and in_range.cuh reports bad indices.
 package kernels
 

@@ -5,6 +5,7 @@
 #pragma once
 #include "early.cuh"
 #include "elements.cuh"
+#include "read_only.cuh"
 
 #ifndef ELEMENT
 #define ELEMENT float
@@ -56,10 +57,6 @@ struct Results {
   void* slope;   // like C, or null: for kGELU to fill
   void* totals;  // with TOTALS, for each share: the sums of B's columns, which in a backward pass are the bias's gradient
 };
-
-// ReadOnly tells a captured step that nothing is written through an argument's pointers, so that kernels may overlap.
-template <class Argument>
-using ReadOnly = const Argument;
 
 // Lines is an operand as a tile sees it.
 struct Lines {

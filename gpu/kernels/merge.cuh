@@ -3,6 +3,7 @@
 // An item is a key with its position. The position breaks ties, which makes the sort stable and no two items equal. With
 // NARROW defined, keys and positions fit 32 bits each, so an item is one word and half as much memory moves.
 #pragma once
+#include "sort_key.cuh"
 
 #ifdef NARROW
 struct Item {
@@ -23,6 +24,9 @@ struct alignas(16) Item {
   __device__ Item from_lane(int apart) const { return {__shfl_xor_sync(~0u, key, apart), __shfl_xor_sync(~0u, place, apart)}; }
 };
 #endif
+
+// item_of makes an element's item. For descending order `flip` is all ones, and otherwise 0.
+__device__ inline Item item_of(ELEMENT v, long long flip, long long position) { return Item::of(sort_key(v) ^ flip, position); }
 
 constexpr int kThreads = 256, kEach = 8, kTile = kThreads * kEach;
 
@@ -64,10 +68,13 @@ __device__ inline void put_back(Tile& tile, Item (&mine)[kEach]) {
   __syncthreads();
 }
 
-// deliver writes an item for the next round or, if there is none, just its position.
-__device__ inline void deliver(Item item, long long at, Item* items, long long* positions) {
-  if (items)
-    items[at] = item;
-  else
-    positions[at] = item.position();
+// deliver writes an item of the row that starts at `row` for the next round. If there is none, it writes the item's element
+// and its position, or whichever of them has somewhere to go.
+__device__ inline void deliver(Item item, long long row, long long column, const ELEMENT* elements, Item* items, ELEMENT* sorted, long long* positions) {
+  if (items) {
+    items[row + column] = item;
+    return;
+  }
+  if (sorted) sorted[row + column] = elements[row + item.position()];
+  if (positions) positions[row + column] = item.position();
 }

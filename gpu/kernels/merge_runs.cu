@@ -18,7 +18,8 @@ __device__ long long from_left(const Item* left, long long lefts, const Item* ri
 }
 
 extern "C" __global__ void __launch_bounds__(kThreads)
-    merge_runs(long long length, long long run, const Item* __restrict__ runs, Item* __restrict__ items, long long* __restrict__ positions) {
+    merge_runs(long long length, long long run, const ELEMENT* __restrict__ elements, const Item* __restrict__ runs,  //
+               Item* __restrict__ items, ELEMENT* __restrict__ sorted, long long* __restrict__ positions) {
   __shared__ Tile tile;
   __shared__ long long taken[2];  // from the left run, before the tile and by its end
   long long tiles = (length + kTile - 1) / kTile, row = blockIdx.x / tiles * length, column = blockIdx.x % tiles * kTile;
@@ -43,5 +44,5 @@ extern "C" __global__ void __launch_bounds__(kThreads)
   __syncthreads();
   merge(tile, 0, middle, count, min(int(threadIdx.x) * kEach, count), mine);
   put_back(tile, mine);
-  for (int i = threadIdx.x; i < count; i += kThreads) deliver(tile[i], row + column + i, items, positions);
+  for (int i = threadIdx.x; i < count; i += kThreads) deliver(tile[i], row, column + i, elements, items, sorted, positions);
 }

@@ -1,36 +1,55 @@
-// Copies many arrays, end to end, in one launch. An optimiser gathers a model's gradients with this, so that one more
-// launch can update every parameter.
+// Copies many arrays into one, in one launch. Concat and Stack join their operands with this, and an optimiser gathers a
+// model's gradients, so that one more launch can update every parameter.
 //
-// Each array has whole blocks to itself. The table that says which is an argument, so it needs no copy of its own.
+// Each array has whole blocks to itself. The table that says which is an argument, so it needs no copy of its own. A long
+// argument makes a launch slower, so the compiler is given PIECES, the table's length.
+#include "read_only.cuh"
 
-constexpr int kPieces = 48, kThreads = 256, kBlockBytes = 16384;
+constexpr int kThreads = 256, kBands = 8;
 
-struct Pieces {
-  struct {
-    const char* from;
-    long long start, bytes;  // in the result
-    long long firstBlock;
-  } each[kPieces];
+// A piece is a matrix of words. They are as wide as its alignment allows, whatever its type.
+struct Piece {
+  const void* from;  // or null, for `bits` in every word
+  long long bits, rows, columns;
+  long long down, across;  // its strides
+  long long start, pitch;  // in the result, where its rows have no gaps
+  long long band;          // how many rows are in a band; or, if it has only one, how many columns
+  int word_bytes, first_block;
 };
 
+struct Pieces {
+  Piece each[PIECES];
+};
+
+// A piece is cut into bands, and a thread copies the word at one place in each. So it divides once to find that place, and
+// has several loads in flight.
 template <class Word>
-__device__ void copy(char* to, const char* from, int bytes) {
-#pragma unroll 4
-  for (int i = threadIdx.x; i < bytes / int(sizeof(Word)); i += kThreads) ((Word*)to)[i] = ((const Word*)from)[i];
+__device__ void copy(const Piece& p, Word* out, Word fill) {
+  long long i = (long long)(blockIdx.x - p.first_block) * kThreads + threadIdx.x, row = i / p.columns, column = i - row * p.columns;
+  bool flat = p.rows == 1;
+  long long in_band = flat ? i : row, left = (flat ? p.columns : p.rows) - in_band;
+  if (in_band >= p.band) return;
+  const Word* from = (const Word*)p.from + row * p.down + column * p.across;
+  out += p.start + row * p.pitch + column;
+  long long from_step = p.band * (flat ? p.across : p.down), out_step = p.band * (flat ? 1 : p.pitch);
+  Word held[kBands];
+#pragma unroll
+  for (int k = 0; k < kBands; k++) held[k] = p.from && k * p.band < left ? from[k * from_step] : fill;
+#pragma unroll
+  for (int k = 0; k < kBands; k++)
+    if (k * p.band < left) out[k * out_step] = held[k];
 }
 
-extern "C" __global__ void __launch_bounds__(kThreads) pack(int count, const __grid_constant__ Pieces pieces, char* __restrict__ out) {
-  int p = 0;
+extern "C" __global__ void __launch_bounds__(kThreads) pack(int count, __grid_constant__ ReadOnly<Pieces> pieces, void* out) {
+  int i = 0;
   for (int step = 32; step > 0; step /= 2)
-    if (p + step < count && pieces.each[p + step].firstBlock <= blockIdx.x) p += step;
+    if (step < PIECES && i + step < count && pieces.each[i + step].first_block <= blockIdx.x) i += step;
 
-  long long done = (blockIdx.x - pieces.each[p].firstBlock) * kBlockBytes;
-  int bytes = min(pieces.each[p].bytes - done, (long long)kBlockBytes);
-  const char* from = pieces.each[p].from + done;
-  char* to = out + pieces.each[p].start + done;
-
-  int uneven = (unsigned long long)from | (unsigned long long)to | bytes;
-  if (uneven % 16 == 0) copy<int4>(to, from, bytes);
-  else if (uneven % 4 == 0) copy<int>(to, from, bytes);
-  else copy<char>(to, from, bytes);
+  switch (const Piece& p = pieces.each[i]; p.word_bytes) {
+    case 16: return copy<longlong2>(p, (longlong2*)out, {p.bits, p.bits});
+    case 8: return copy<long long>(p, (long long*)out, p.bits);
+    case 4: return copy<int>(p, (int*)out, p.bits);
+    case 2: return copy<short>(p, (short*)out, p.bits);
+    default: return copy<char>(p, (char*)out, p.bits);
+  }
 }

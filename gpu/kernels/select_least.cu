@@ -5,16 +5,16 @@
 #include "merge.cuh"
 
 extern "C" __global__ void __launch_bounds__(kThreads)
-    select_least(long long length, long long wanted, const long long* __restrict__ keys, long long* __restrict__ positions) {
+    select_least(long long length, long long wanted, long long flip, const ELEMENT* __restrict__ elements, long long* __restrict__ positions) {
   __shared__ Item of_warp[2][kThreads / 32];  // rounds use the halves in turn, so one barrier a round is enough
-  keys += blockIdx.x * length, positions += blockIdx.x * length;
+  elements += blockIdx.x * length, positions += blockIdx.x * length;
   Item offer, picked;
   for (int round = 0; round < wanted; round++) {
     if (round == 0 || picked.position() % kThreads == threadIdx.x) {
       offer = Item::last();
 #pragma unroll 8
       for (int i = threadIdx.x; i < length; i += kThreads) {
-        Item item = Item::of(keys[i], i);
+        Item item = item_of(elements[i], flip, i);
         if (item < offer && (round == 0 || picked < item)) offer = item;
       }
     }

@@ -11,3 +11,6 @@ __device__ inline long long sort_key(double v) {
   long long size = __double_as_longlong(v) & 0x7fffffffffffffff;
   return v != v ? 0x7ff0000000000001 : v < 0 ? -size : size;
 }
+
+__device__ inline long long sort_key(int v) { return v; }
+__device__ inline long long sort_key(long long v) { return v; }

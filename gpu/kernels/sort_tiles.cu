@@ -5,15 +5,15 @@
 
 // A block takes one tile of a long row, or several short rows, each padded to `width`, a power of two.
 extern "C" __global__ void __launch_bounds__(kThreads)
-    sort_tiles(long long rows, long long length, long long width, const long long* __restrict__ keys,  //
-               Item* __restrict__ items, long long* __restrict__ positions) {
+    sort_tiles(long long rows, long long length, long long width, long long flip, const ELEMENT* __restrict__ elements,  //
+               Item* __restrict__ items, ELEMENT* __restrict__ sorted, long long* __restrict__ positions) {
   __shared__ Tile tile;
   long long tiles = (length + kTile - 1) / kTile;
   long long first_row = blockIdx.x / tiles * (kTile / width), first_column = blockIdx.x % tiles * kTile;
   int shift = __ffs(width) - 1;
   for (int i = threadIdx.x; i < kTile; i += kThreads) {
     long long row = first_row + (i >> shift), column = first_column + (i & (width - 1));
-    tile[i] = row < rows && column < length ? Item::of(keys[row * length + column], column) : Item::last();
+    tile[i] = row < rows && column < length ? item_of(elements[row * length + column], flip, column) : Item::last();
   }
   __syncthreads();
 
@@ -40,6 +40,6 @@ extern "C" __global__ void __launch_bounds__(kThreads)
 
   for (int i = threadIdx.x; i < kTile; i += kThreads) {
     long long row = first_row + (i >> shift), column = first_column + (i & (width - 1));
-    if (row < rows && column < length) deliver(tile[i], row * length + column, items, positions);
+    if (row < rows && column < length) deliver(tile[i], row * length, column, elements, items, sorted, positions);
   }
 }

@@ -1,4 +1,4 @@
-// The first half of adding rows by index, which is an embedding's gradient. collect_runs.cu is the second.
+// The first half of adding rows by a long index, which is an embedding's gradient. collect_runs.cu is the second.
 //
 // order sorts the indices, so equal ones form a run. Runs may be of any length (think of the space in English), so the
 // work is divided evenly instead: the sorted list is cut into pieces, and a thread takes four columns of one piece. It

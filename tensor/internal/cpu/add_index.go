@@ -12,8 +12,9 @@ import (
 func (Backend) NarrowestRows() int { return 1 }
 
 // AddRows adds rows by index.
-func (Backend) AddRows(terms, index, out *graph.Node) error {
+func (Backend) AddRows(a *graph.Addition) error {
 	evidence.Note(label())
+	terms, index, out := a.Terms, a.Index, a.Out
 	places, width := Slice[int](first(index), index.Len()), terms.Len()/index.Len()
 	from, to := rowsOf{p: first(terms), dtype: terms.DType, length: width}, rowsOf{p: first(out), dtype: out.DType, length: width}
 	if from.dtype != to.dtype {
@@ -32,8 +33,9 @@ func (Backend) AddRows(terms, index, out *graph.Node) error {
 func (Backend) AddsAlong(_ graph.DType, _, _, size int) bool { return size <= cachedRow }
 
 // AddAlong adds by index within each row.
-func (Backend) AddAlong(terms, index, out *graph.Node) error {
+func (Backend) AddAlong(a *graph.Addition) error {
 	evidence.Note(label())
+	terms, index, out := a.Terms, a.Index, a.Out
 	from, to, places := rowsOfNode(terms), rowsOfNode(out), Slice[int](first(index), index.Len())
 	length := max(from.length, to.length)
 	return inBands(out.Len()/to.length, length, 4*rowsTogether(length), func(w *bench, row, rows int) {

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"math"
+	"math/bits"
 	"runtime"
 
 	"github.com/weft/weft/tensor/internal/graph"
@@ -18,7 +19,7 @@ func (b *Backend) order(index *graph.Node, size int) (*graph.Node, error) {
 	if size > mostValues || count > longest {
 		keys, _ := index.Layout()
 		positions, _ := order.Layout()
-		return order, b.Sort(&graph.Rows{DType: graph.Int64, Count: 1, Length: count, In: keys, Out: positions.Buffer, Narrow: size <= math.MaxInt32})
+		return order, b.Sort(&graph.Rows{DType: graph.Int64, Count: 1, Length: count, In: keys, Out: positions.Buffer, Order: graph.Order{Bits: bits.Len(uint(size)) + 1}})
 	}
 	l := line(size, 1024)
 	l.Args.AddBits(uint64(count), 4)
@@ -28,22 +29,56 @@ func (b *Backend) order(index *graph.Node, size int) (*graph.Node, error) {
 // NarrowestRows returns the least width that suits AddRows: a thread has four columns.
 func (*Backend) NarrowestRows() int { return 4 }
 
-// AddRows queues sum_runs.cu and collect_runs.cu.
-func (b *Backend) AddRows(terms, index, out *graph.Node) error {
-	order, err := b.order(index, out.Shape[0])
+// AddsOnto marks a graph.OntoAdder.
+func (*Backend) AddsOnto() {}
+
+// AddRows queues add_few_rows.cu if that suits, or else a sort, sum_runs.cu and collect_runs.cu.
+func (b *Backend) AddRows(a *graph.Addition) error {
+	defer runtime.KeepAlive(a)
+	count, rows := a.Index.Len(), a.Out.Shape[0]
+	j, width := &job{Backend: b}, a.Terms.Len()/count
+	if across, stretches := fewRowsPlan(count, rows, width); across > 0 {
+		index, record := graph.Unguarded(a.Index)
+		j.launch(Recipe{Name: "add_few_rows", Element: a.Terms.DType}, rows*stretches, []int{count, width, rows, across, int(record)},
+			start(a.Terms), start(index), start(a.Onto), start(a.Out))
+		return j.end(nil)
+	}
+
+	if err := graph.Eval(a.Index); err != nil {
+		return err
+	}
+	order, err := b.order(a.Index, rows)
 	if err != nil {
 		return err
 	}
-	defer runtime.KeepAlive([]*graph.Node{terms, index, order, out})
-	count, rows := index.Len(), out.Shape[0]
-	width := terms.Len() / count
+	defer runtime.KeepAlive(order)
 	// Each kernel has a loop that no other thread can help with: along a piece, and over a run's pieces.
-	piece := max(8, lanes(int(math.Sqrt(float64(count))), 1<<20)/4)
-	j, quads := &job{Backend: b}, ceil(width, 4)
-	sorted, sums := j.scratch(8*count), j.scratch(terms.Len()*out.DType.Size())
-	sizes := []int{count, width, piece, wholeQuads(width, terms)}
-	j.launch(Recipe{Name: "sum_runs", Element: terms.DType}, ceil(ceil(count, piece)*quads, threads), sizes,
-		start(terms), start(index), start(order), sorted, sums)
-	j.launch(Recipe{Name: "collect_runs", Element: out.DType}, ceil(rows*quads, threads), append(sizes, rows), sorted, sums, start(out))
+	piece, quads := max(8, lanes(int(math.Sqrt(float64(count))), 1<<20)/4), ceil(width, 4)
+	sorted, sums := j.scratch(8*count), j.scratch(a.Terms.Len()*a.Out.DType.Size())
+	sizes := []int{count, width, piece, wholeQuads(width, a.Terms, a.Onto)}
+	j.launch(Recipe{Name: "sum_runs", Element: a.Terms.DType}, ceil(ceil(count, piece)*quads, threads), sizes,
+		start(a.Terms), start(a.Index), start(order), sorted, sums)
+	j.launch(Recipe{Name: "collect_runs", Element: a.Out.DType}, ceil(rows*quads, threads), append(sizes, rows), sorted, sums, start(a.Onto), start(a.Out))
 	return j.end(nil)
+}
+
+// fewRowsPlan returns how many threads across add_few_rows.cu's blocks should be, and how many blocks then make a row; or
+// zeros if sorting is better. If all the indices are equal, one block reads all the terms of its columns, so it should have
+// few. But every block reads the whole index, so there should be few blocks. Each must cost little beside the whole job, or
+// beside a few launches.
+func fewRowsPlan(count, rows, width int) (across, stretches int) {
+	const longest, each = 4096, 4 // kLongest and kEach in add_few_rows.cu
+	if count > longest {
+		return 0, 0
+	}
+	moved := (count + 2*rows) * width
+	across = lanes(ceil(width, each), threads)
+	for across > 8 && across*each*count > max(1<<17, moved/8) {
+		across /= 2
+	}
+	stretches = ceil(width, across*each)
+	if reads := rows * stretches * max(count, 2*threads); reads > max(1<<23, 2*moved) || rows*stretches >= 1<<31 {
+		return 0, 0
+	}
+	return across, stretches
 }

@@ -47,10 +47,14 @@ var _ interface {
 	graph.EntropyBackend
 	graph.Finisher
 	graph.Fuser
+	graph.Joiner
+	graph.KeyMaker
 	graph.Normer
+	graph.OntoAdder
 	graph.Packer
 	graph.Roller
 	graph.RowAdder
+	graph.Searcher
 	graph.Softmaxer
 	graph.TrueFinder
 } = (*Backend)(nil)

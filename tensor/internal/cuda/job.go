@@ -28,10 +28,15 @@ func (j *job) scratch(bytes int) driver.Ptr {
 
 // launch queues a kernel that takes some 64-bit sizes and then some pointers.
 func (j *job) launch(r Recipe, blocks int, sizes []int, pointers ...driver.Ptr) {
+	j.launchBlocks(r, blocks, threads, sizes, pointers...)
+}
+
+// launchBlocks is launch with another number of threads in each block.
+func (j *job) launchBlocks(r Recipe, blocks, each int, sizes []int, pointers ...driver.Ptr) {
 	if j.err != nil {
 		return
 	}
-	l := line(blocks, threads)
+	l := line(blocks, each)
 	for _, size := range sizes {
 		l.Args.AddBits(uint64(size), 8)
 	}

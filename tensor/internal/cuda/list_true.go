@@ -2,38 +2,47 @@ package cuda
 
 import (
 	"encoding/binary"
-	"runtime"
+	"strconv"
 
 	"github.com/weft/weft/tensor/internal/graph"
 )
 
 // FindsTrue reports whether FindTrue gives indices along so many axes.
-func (b *Backend) FindsTrue(rank int) bool { return rank == 1 }
+func (b *Backend) FindsTrue(rank int) bool { return rank > 0 && rank <= 16 }
 
 // FindTrue lists a row-major mask's true elements. It waits for their count.
-func (b *Backend) FindTrue(mask *graph.Node, _ []int) (*graph.Node, error) {
+func (b *Backend) FindTrue(mask *graph.Node, shape []int) (*graph.Node, error) {
 	const tile = 16 * threads // kEach·kThreads in list_true.cu
-	tiles, recipe, sizes := ceil(mask.Len(), tile), Recipe{Name: "list_true"}, []int{mask.Len()}
-	ends, err := graph.Alloc(b, graph.Int64, []int{tiles, 1})
-	if err != nil {
-		return ends, err
+	tiles := ceil(mask.Len(), tile)
+	counts, err := graph.Alloc(b, graph.Int64, []int{tiles})
+	if err == nil {
+		err = b.listTrue(tiles, shape, mask, nil, counts)
 	}
-	defer runtime.KeepAlive([]*graph.Node{mask, ends})
-	j := &job{Backend: b}
-	counts := j.scratch(8 * tiles)
-	j.launch(recipe, tiles, sizes, start(mask), 0, counts)
-	j.runningSum(graph.Int64, tiles, tiles, counts, 0, start(ends))
-	if err := j.end(nil); err != nil {
-		return nil, err
+	ends := counts
+	if err == nil && tiles > 1 {
+		ends, err = graph.RunningSum(counts, nil)
 	}
-	total, err := graph.Read(graph.View(ends, nil, []graph.Axis{{From: graph.Fixed, Start: tiles - 1}, {From: graph.Fixed}}))
 	if err != nil {
 		return nil, err
 	}
-	list, err := graph.Alloc(b, graph.Int64, []int{int(binary.LittleEndian.Uint64(total)), 1})
+	total, err := graph.Read(graph.View(ends, nil, []graph.Axis{{From: graph.Fixed, Start: tiles - 1}}))
+	if err != nil {
+		return nil, err
+	}
+	list, err := graph.Alloc(b, graph.Int64, []int{int(binary.LittleEndian.Uint64(total)), len(shape)})
 	if err != nil || list.Len() == 0 {
 		return list, err
 	}
-	j.launch(recipe, tiles, sizes, start(mask), start(ends), start(list))
-	return list, j.err
+	return list, b.listTrue(tiles, shape, mask, ends, list)
+}
+
+func (b *Backend) listTrue(tiles int, shape []int, mask, ends, out *graph.Node) error {
+	var sizes []byte
+	for _, size := range shape {
+		sizes = binary.LittleEndian.AppendUint64(sizes, uint64(size))
+	}
+	l := line(tiles, threads)
+	l.Args.AddBits(uint64(mask.Len()), 8)
+	l.Args.Add(sizes, 8)
+	return b.launchOn(Recipe{Name: "list_true", Defines: "RANK=" + strconv.Itoa(len(shape))}, l, mask, ends, out)
 }

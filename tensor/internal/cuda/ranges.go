@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -13,8 +14,14 @@ import (
 // ranges is where kernels report bad indices: see in_range.cuh. Each op has a record of its own, so that it can be named.
 type ranges struct {
 	mu      sync.Mutex
-	ops     []string
+	ops     []reporter
 	records [][2]atomic.Int64 // in pinned memory
+}
+
+// reporter is an op that has a record, and what a report there means if it is not a bad index.
+type reporter struct {
+	name  string
+	fault error
 }
 
 // mostRanges is how many ops get a record. Any more share the last.
@@ -22,6 +29,10 @@ const mostRanges = 256
 
 // RangeRecord returns the address at which an op's kernel reports a bad index.
 func (b *Backend) RangeRecord(op string) (driver.Ptr, error) {
+	return b.reportAddress(reporter{name: op})
+}
+
+func (b *Backend) reportAddress(op reporter) (driver.Ptr, error) {
 	r := &b.ranges
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -34,7 +45,7 @@ func (b *Backend) RangeRecord(op string) (driver.Ptr, error) {
 		r.records = unsafe.Slice((*[2]atomic.Int64)(unsafe.Pointer(&pinned[0])), mostRanges)
 	}
 	if len(r.ops) >= mostRanges-1 && !slices.Contains(r.ops, op) {
-		op = "op"
+		op = reporter{name: "op"}
 	}
 	i := slices.Index(r.ops, op)
 	if i < 0 {
@@ -67,7 +78,7 @@ func (r *ranges) take(note string) (err error) {
 	for i, op := range r.ops {
 		if record := &r.records[i]; record[0].Load() != 0 {
 			if index, size := record[0].Swap(0), record[1].Load(); err == nil {
-				err = fmt.Errorf("%s: %w%s", op, OutOfRange(index, size), note)
+				err = fmt.Errorf("%s: %w%s", op.name, cmp.Or(op.fault, OutOfRange(index, size)), note)
 			}
 		}
 	}

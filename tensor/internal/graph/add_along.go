@@ -3,7 +3,7 @@ package graph
 // AlongAdder is a backend with a kernel of its own for adding by index within each row.
 type AlongAdder interface {
 	AddsAlong(d DType, rows, length, size int) bool
-	AddAlong(terms, index, out *Node) error
+	AddAlong(a *Addition) error
 }
 
 // AddsAlong reports whether AddAlong has a kernel for terms of that type and shape, and rows of the given size.
@@ -14,12 +14,12 @@ func AddsAlong(b Backend, d DType, shape []int, size int) bool {
 }
 
 // AddAlong returns zeros in terms' shape, but of the given size along the last axis, with each term added at the place in
-// its row that an Int64 index of the same shape gives.
-func AddAlong(terms, index *Node, size int) (*Node, error) {
+// its row that an Int64 index of the same shape gives. With onto, for which see AddsOnto, that takes the zeros' place.
+func AddAlong(terms, index, onto *Node, size int) (*Node, error) {
 	p, last := plain{backend: terms.Backend}, len(terms.Shape)-1
-	out := p.empty(terms.DType, append(terms.Shape[:last:last], size)...)
-	if terms, index = p.inOrder(terms), p.inOrder(index); p.err != nil {
+	a := p.addition(terms, index, onto, terms.DType, append(terms.Shape[:last:last], size))
+	if p.err != nil {
 		return nil, p.err
 	}
-	return out, terms.Backend.(AlongAdder).AddAlong(terms, index, out)
+	return a.Out, terms.Backend.(AlongAdder).AddAlong(a)
 }

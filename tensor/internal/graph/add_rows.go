@@ -3,8 +3,8 @@ package graph
 // RowAdder is a backend with kernels of its own for adding rows by index. Others use the composed form.
 type RowAdder interface {
 	NarrowestRows() int
-	// AddRows writes each row of out, as the sum of the rows of terms whose index numbers it.
-	AddRows(terms, index, out *Node) error
+	// AddRows writes each row of Out, as the sum of the rows of Terms whose Index numbers it.
+	AddRows(a *Addition) error
 }
 
 // fewRows is the number up to which fewer launches matter more than idle lanes, however narrow the rows.
@@ -12,7 +12,8 @@ const fewRows = 1 << 17
 
 // AddRows returns so many slices along the first axis, each the sum of the slices of terms that an Int64 index sends
 // there, or nil if the backend has no kernel for that. terms' first axes are the index's. It never waits for the device.
-func AddRows(terms, index *Node, size int) (*Node, error) {
+// With onto, for which see AddsOnto, the sums are added to that.
+func AddRows(terms, index, onto *Node, size int) (*Node, error) {
 	fast, ok := terms.Backend.(RowAdder)
 	if !ok || terms.Len() == 0 || size == 0 {
 		return nil, nil
@@ -24,10 +25,9 @@ func AddRows(terms, index *Node, size int) (*Node, error) {
 	if f := terms.form.Load(); f.kind == cast && f.inputs[0].DType.Class() == d {
 		terms = f.inputs[0] // the kernel widens as it reads
 	}
-	out := p.empty(d, append([]int{size}, terms.Shape[len(index.Shape):]...)...)
-	terms, index = p.inOrder(terms), p.inOrder(index)
+	a := p.addition(terms, index, onto, d, append([]int{size}, terms.Shape[len(index.Shape):]...))
 	if p.err != nil {
 		return nil, p.err
 	}
-	return out, fast.AddRows(terms, index, out)
+	return a.Out, fast.AddRows(a)
 }

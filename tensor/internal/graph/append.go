@@ -40,6 +40,7 @@ func Append(n, more *Node, axis int) (*Node, error) {
 		axes[axis] = Axis{From: axis, Step: 1, Start: start}
 		return axes
 	}
+	pieces := []Piece{{more, from(n.Shape[axis])}}
 	if Observed() != nil || !l.Buffer.room.claim(n, l, axis, shape) { // a replay could not tell whether there is room
 		r := &room{shape: slices.Clone(shape), axis: axis}
 		r.shape[axis] += shape[axis]/2 + 1
@@ -47,10 +48,7 @@ func Append(n, more *Node, axis int) (*Node, error) {
 		if l, err = allocate(n.Backend, n.DType, r.shape); err != nil {
 			return nil, err
 		}
-		l.Buffer.room = r
-		if err := (Piece{n, from(0)}).store(l); err != nil {
-			return nil, err
-		}
+		l.Buffer.room, pieces = r, append(pieces, Piece{n, from(0)})
 	}
-	return Stored(n.Backend, n.DType, shape, l), Piece{more, from(n.Shape[axis])}.store(l)
+	return Stored(n.Backend, n.DType, shape, l), storeTogether(l, pieces...)
 }

@@ -143,8 +143,11 @@ func (l *lowering) compute(n *Node, f *form, axes []Axis) int {
 	case stored:
 		return l.emit(Instr{Action: Load, DType: n.DType, Ref: l.port(n.DType, f.layout.through(l.ints.take(len(l.Sizes)), axes))})
 	case counting:
-		positions := Layout{Strides: rowMajorInto(l.ints.take(len(n.Shape)), n.Shape)}.through(l.ints.take(len(l.Sizes)), axes)
-		return l.emit(Instr{Action: Position, DType: Int64, Ref: l.port(Int64, positions)})
+		positions := f.layout
+		if positions.Strides == nil {
+			positions.Strides = rowMajorInto(l.ints.take(len(n.Shape)), n.Shape)
+		}
+		return l.emit(Instr{Action: Position, DType: Int64, Ref: l.port(Int64, positions.through(l.ints.take(len(l.Sizes)), axes))})
 	case constant:
 		equal := func(in Instr) bool { return in.Action == Const && in.DType == n.DType && l.Constants[in.Ref] == f.bits }
 		if l.thrifty {

@@ -19,12 +19,12 @@ type kind uint8
 const (
 	stored   kind = iota // layout
 	constant             // bits, in every element
-	counting             // each element is its own row-major position
+	counting             // each element is its own position: by layout's strides, or else row-major
 	variable             // a loop's state or counter
 	applied              // op of the inputs, broadcast
 	cast                 // the input in another type
 	viewed               // the input through axes
-	taken                // the elements of layout that the input numbers
+	taken                // the elements that lie the input's numbers on from layout's first
 	reduced              // the input folded by op along the axes where Shape differs from its own
 )
 
@@ -166,16 +166,6 @@ func Reduce(op *Op, n *Node, shape []int) *Node {
 		return n
 	}
 	return newNode(n.Backend, n.DType, shape, form{kind: reduced, op: op}.from(n))
-}
-
-// Take returns the elements of source that an Int64 value numbers, in row-major order. Every number must be in range.
-// It evaluates source; the result is pending, and fuses as a load does.
-func Take(source, index *Node) (*Node, error) {
-	l, err := Contiguous(source)
-	if err != nil {
-		return nil, err
-	}
-	return newNode(source.Backend, source.DType, index.Shape, &form{kind: taken, layout: l, inputs: []*Node{index}}), nil
 }
 
 // Len returns the number of elements.

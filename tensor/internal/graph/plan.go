@@ -67,7 +67,8 @@ func (l *lowering) tile(axes []int) []int {
 			continue
 		}
 		strides := l.Layouts[in.Ref].Strides
-		if i := slices.IndexFunc(axes, func(axis int) bool { return strides[axis] == 1 }); i >= 0 && i < last && strides[axes[last]] > 1 {
+		apart := func(axis int) int { return max(strides[axis], -strides[axis]) } // a flip changes nothing
+		if i := slices.IndexFunc(axes, func(axis int) bool { return apart(axis) == 1 }); i >= 0 && i < last && apart(axes[last]) > 1 {
 			l.Mode = MapTiles
 			followed := axes[i]
 			copy(axes[i:], axes[i+1:last])

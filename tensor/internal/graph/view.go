@@ -58,8 +58,7 @@ func Reshape(n *Node, shape []int) (*Node, error) {
 	if axes, ok := matchAxes(make([]Axis, 0, 4), n.Shape, shape); ok {
 		return View(n, shape, axes), nil
 	}
-	switch f := n.form.Load(); f.kind {
-	case constant, counting:
+	if f := n.form.Load(); f.kind == constant || f.kind == counting && f.layout.Strides == nil {
 		return newNode(n.Backend, n.DType, shape, &form{kind: f.kind, bits: f.bits}), nil
 	}
 	l, err := n.evalRowMajor()
