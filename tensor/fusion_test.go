@@ -163,11 +163,16 @@ func TestAKernelThatStartsEarlyHasNoReadOnlyLoad(t *testing.T) {
 	x := tensor.On(tensor.CPU).Randn(64, 64).Eval()
 	sources := []string{source(t, x.Exp()), source(t, x.T().Add(x)), source(t, x.Add(x.Index(0, 3)))}
 	for _, s := range sources {
-		r, err := nvrtc.Compile(nvrtc.Request{Source: s, Headers: kernels.Headers(s), Target: "compute_90"})
-		succeed(t, err)
-		ptx := string(r.Image)
-		if wait := strings.Index(ptx, "griddepcontrol.wait"); wait < 0 || strings.Index(ptx, "ld.global") < wait || strings.Contains(ptx, "ld.global.nc") {
-			t.Errorf("it may load before it has waited:\n%s", s)
-		}
+		loadsOnlyAfterWaiting(t, s)
+	}
+}
+
+func loadsOnlyAfterWaiting(t *testing.T, s string, options ...string) {
+	t.Helper()
+	r, err := nvrtc.Compile(nvrtc.Request{Source: s, Headers: kernels.Headers(s), Target: "compute_90", Options: options})
+	succeed(t, err)
+	ptx := string(r.Image)
+	if wait := strings.Index(ptx, "griddepcontrol.wait"); wait < 0 || strings.Index(ptx, "ld.global") < wait || strings.Contains(ptx, "ld.global.nc") {
+		t.Errorf("it may load before it has waited:\n%s", s)
 	}
 }

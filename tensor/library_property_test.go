@@ -181,15 +181,19 @@ func TestRowKernelsCompileForEveryCard(t *testing.T) {
 		t.Skip("compiles many kernels")
 	}
 	need.Tool(t, nvrtc.Supports("sm_80"))
+	options := []string{"-std=c++17", "-DELEMENT=double", "-DREAL=double", "-DDOWN=true", "-DRANK=2", "-DPIECES=4"}
 	for _, target := range slices.DeleteFunc([]string{"sm_70", "sm_90", "sm_120"}, func(s string) bool { return nvrtc.Supports(s) != nil }) {
 		for _, name := range []string{"sort_tiles.cu", "merge_runs.cu", "select_least.cu", "select_ranks.cu", "radix_count.cu", "radix_offsets.cu", "radix_deal.cu",
 			"list_true.cu", "add_along.cu", "add_few_rows.cu", "pack.cu", "search_sums.cu", "substitute.cu", "running_sum.cu", "put_distinct.cu"} {
-			r, err := nvrtc.Compile(nvrtc.Request{Source: kernels.File(name), Headers: kernels.Headers(kernels.File(name)), Target: target, Options: []string{"-std=c++17", "-DELEMENT=double", "-DREAL=double", "-DDOWN=true", "-DRANK=2", "-DPIECES=4"}})
+			r, err := nvrtc.Compile(nvrtc.Request{Source: kernels.File(name), Headers: kernels.Headers(kernels.File(name)), Target: target, Options: options})
 			if err != nil {
 				t.Fatalf("%s for %s: %v", name, target, err)
 			}
 			if strings.Contains(r.Log, "warning #") {
 				t.Errorf("%s for %s: %s", name, target, r.Log)
+			}
+			if target == "sm_90" && strings.Contains(kernels.File(name), "await_earlier()") {
+				loadsOnlyAfterWaiting(t, kernels.File(name), options...)
 			}
 		}
 	}

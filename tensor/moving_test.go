@@ -74,6 +74,33 @@ func TestJoiningTakesAnyLayoutInOneLaunch(t *testing.T) {
 	})
 }
 
+func TestJoiningAndTakingFromViewsOfManyAxes(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		for seed := range uint64(40) {
+			sameAsCPU(t, fmt.Sprint("seed ", seed), "", func(m tensor.Maker) *T {
+				r := rand.New(rand.NewPCG(seed, 0))
+				shape, axis := []int{1 + r.IntN(3), 1 + r.IntN(4), 1 + r.IntN(9), max(1, 4*r.IntN(3))}, r.IntN(4)
+				view := func() *T {
+					x, along := m.Rand(shape...).Eval(), r.IntN(4)
+					switch r.IntN(5) {
+					case 0:
+						return x.Flip(along)
+					case 1:
+						return x.Slice(along, 0, 1).Expand(shape...)
+					case 2:
+						return x.Transpose(along, 3).Contiguous().Transpose(along, 3)
+					case 3:
+						return x.Pad(along, 4, 4).Slice(along, 4, -4)
+					}
+					return x
+				}
+				taken := view().Select(axis, m.RandInt(0, shape[axis], 2))
+				return tensor.Concat(axis, view(), taken, view().Append(axis, view()).Append(axis, view()))
+			})
+		}
+	})
+}
+
 func TestSelectAndGatherReadTheirSourceWhereItLies(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
 		const rows, columns = 9, 21

@@ -4,6 +4,7 @@
 // nothing is sorted, and no two blocks write one place. Its threads are `lanes` across, and if that leaves several for a
 // column, they share the list. The order of the additions is fixed, so every run gives the same bits.
 #include "add_rows.cuh"
+#include "early.cuh"
 #include "in_range.cuh"
 #include "ranks.cuh"
 
@@ -26,10 +27,11 @@ __device__ int list_terms(const long long* index, int count, long long row, long
 
 // `onto` is what the sums are added to, or null.
 extern "C" __global__ void __launch_bounds__(kThreads)
-    add_few_rows(long long count, long long width, long long rows, long long lanes, long long record, const T* __restrict__ terms,
-                 const long long* __restrict__ index, const Real* __restrict__ onto, Real* __restrict__ out) {
+    add_few_rows(long long count, long long width, long long rows, long long lanes, long long record, const T* terms,
+                 const long long* index, const Real* onto, Real* out) {
   __shared__ short list[kLongest];
   __shared__ Total handed[kEach][kThreads];
+  await_earlier();
   int shift = __ffs(lanes) - 1, across = lanes, ways = kThreads >> shift, way = threadIdx.x >> shift;
   int stretches = (int(width) + kEach * across - 1) / kEach >> shift, row = blockIdx.x / stretches;
   int first = blockIdx.x % stretches * kEach * across + (threadIdx.x & (across - 1)), left = width - first;

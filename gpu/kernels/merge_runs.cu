@@ -2,6 +2,7 @@
 //
 // A block writes one tile of the result. It finds which part of each run ends up there, reads those two parts into shared
 // memory side by side, and merges them as sort_tiles.cu does.
+#include "early.cuh"
 #include "merge.cuh"
 
 // from_left returns how many of the first `done` items of a merge come from the left run. Every read of global memory
@@ -18,10 +19,11 @@ __device__ long long from_left(const Item* left, long long lefts, const Item* ri
 }
 
 extern "C" __global__ void __launch_bounds__(kThreads)
-    merge_runs(long long length, long long run, const ELEMENT* __restrict__ elements, const Item* __restrict__ runs,  //
-               Item* __restrict__ items, ELEMENT* __restrict__ sorted, long long* __restrict__ positions) {
+    merge_runs(long long length, long long run, const ELEMENT* elements, const Item* runs,  //
+               Item* items, ELEMENT* sorted, long long* positions) {
   __shared__ Tile tile;
   __shared__ long long taken[2];  // from the left run, before the tile and by its end
+  await_earlier();
   long long tiles = (length + kTile - 1) / kTile, row = blockIdx.x / tiles * length, column = blockIdx.x % tiles * kTile;
   long long pair = column & -2 * run, done = column - pair;
   long long lefts = min(run, length - pair), rights = min(run, length - pair - lefts);

@@ -3,6 +3,7 @@
 //
 // Each array has whole blocks to itself. The table that says which is an argument, so it needs no copy of its own. A long
 // argument makes a launch slower, so the compiler is given PIECES, the table's length.
+#include "early.cuh"
 #include "read_only.cuh"
 
 constexpr int kThreads = 256, kBands = 8;
@@ -41,6 +42,7 @@ __device__ void copy(const Piece& p, Word* out, Word fill) {
 }
 
 extern "C" __global__ void __launch_bounds__(kThreads) pack(int count, __grid_constant__ ReadOnly<Pieces> pieces, void* out) {
+  await_earlier();
   int i = 0;
   for (int step = 32; step > 0; step /= 2)
     if (step < PIECES && i + step < count && pieces.each[i + step].first_block <= blockIdx.x) i += step;

@@ -1,10 +1,12 @@
 // The first step of a deal (see radix.cuh): how often each digit comes in each tile. Integers add up to the same in any
 // order, so these atomics do no harm.
+#include "early.cuh"
 #include "radix.cuh"
 
 extern "C" __global__ void __launch_bounds__(kThreads)
-    radix_count(long long length, long long shift, long long flip, const ELEMENT* __restrict__ values, int* __restrict__ tallies) {
+    radix_count(long long length, long long shift, long long flip, const ELEMENT* values, int* tallies) {
   __shared__ int seen[kDigits];
+  await_earlier();
   Tile tile(length);
   ELEMENT mine[kEach];
   tile.load(values, mine);

@@ -3,6 +3,7 @@
 //
 // Written straight there, a warp's 32 values would go to 32 sectors. So the tile is first dealt within shared memory. Then
 // neighbours there are mostly neighbours in a pile too, and the larger the tile, the more so.
+#include "early.cuh"
 #include "radix.cuh"
 #include "ranks.cuh"
 
@@ -30,14 +31,15 @@ __device__ void write(const Tile& tile, To* row, const unsigned (&to)[kEach], co
 
 // The first deal has no `origins`. An output that is not wanted is null.
 extern "C" __global__ void __launch_bounds__(kThreads, 2)
-    radix_deal(long long length, long long shift, long long flip, const ELEMENT* __restrict__ values, const int* __restrict__ origins,
-               const int* __restrict__ tallies, const int* __restrict__ piles, Passed* __restrict__ values_out, Origin* __restrict__ origins_out) {
+    radix_deal(long long length, long long shift, long long flip, const ELEMENT* values, const int* origins,
+               const int* tallies, const int* piles, Passed* values_out, Origin* origins_out) {
   __shared__ union {
     ELEMENT value[kTile];
     int origin[kTile];
   } dealt;
   __shared__ short seen[kWarps][kDigits];
   __shared__ int moves_by[kDigits], of_warp[2][kWarps];
+  await_earlier();
   Tile tile(length);
   ELEMENT mine[kEach];
   tile.load(values, mine);

@@ -3,12 +3,14 @@
 // That is a binary search, and each of its steps sends a warp's lanes to 32 different cache lines. So where a row has many
 // draws, the kernel runs twice. The first launch answers evenly spaced targets of its own, 2^guide_bits + 1 of them, and
 // that is the second's guide: any other answer lies between two neighbours there, which are seldom more than 1 apart.
+#include "early.cuh"
 #include "in_range.cuh"
 
 // With no `targets` it writes the guide. `guide` may be null. A row whose total is 0 is reported as bad.
 extern "C" __global__ void search_sums(long long count, long long each, long long size, long long guide_bits, long long record,
-                                       const long long* __restrict__ sums, const long long* __restrict__ targets,
-                                       const long long* __restrict__ guide, long long* __restrict__ out) {
+                                       const long long* sums, const long long* targets,
+                                       const long long* guide, long long* out) {
+  await_earlier();
   long long i = (long long)blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= count) return;
   long long target = targets ? targets[i] : 0, row = i / each, column = i - row * each;

@@ -1,13 +1,15 @@
 // The first step of a stable merge sort of each row: sort its tiles in shared memory. merge_runs.cu does the rest.
 //
 // Each thread sorts kEach items in its registers. Then runs of kEach, 2·kEach, … are merged in pairs.
+#include "early.cuh"
 #include "merge.cuh"
 
 // A block takes one tile of a long row, or several short rows, each padded to `width`, a power of two.
 extern "C" __global__ void __launch_bounds__(kThreads)
-    sort_tiles(long long rows, long long length, long long width, long long flip, const ELEMENT* __restrict__ elements,  //
-               Item* __restrict__ items, ELEMENT* __restrict__ sorted, long long* __restrict__ positions) {
+    sort_tiles(long long rows, long long length, long long width, long long flip, const ELEMENT* elements,  //
+               Item* items, ELEMENT* sorted, long long* positions) {
   __shared__ Tile tile;
+  await_earlier();
   long long tiles = (length + kTile - 1) / kTile;
   long long first_row = blockIdx.x / tiles * (kTile / width), first_column = blockIdx.x % tiles * kTile;
   int shift = __ffs(width) - 1;
