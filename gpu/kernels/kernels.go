@@ -16,8 +16,8 @@
 // Sorting starts from sort_key.cuh. By merging, it is merge.cuh, sort_tiles, merge_runs and select_least; by radix, it is
 // digits.cuh, ranks.cuh, radix.cuh, the three radix_ files and select_ranks.
 //
-// The three rolling kernels start from rolling.cuh. The other
-// .cu files stand alone. early.cuh lets a kernel start before the last has ended, and in_range.cuh reports bad indices.
+// The three rolling kernels start from rolling.cuh. The other .cu files stand alone. early.cuh lets a kernel start before
+// the last has ended, in_range.cuh reports bad indices, and read_only.cuh marks an argument for a captured step.
 package kernels
 
 import (

@@ -8,8 +8,7 @@
 
 // With no `targets` it writes the guide. `guide` may be null. A row whose total is 0 is reported as bad.
 extern "C" __global__ void search_sums(long long count, long long each, long long size, long long guide_bits, long long record,
-                                       const long long* sums, const long long* targets,
-                                       const long long* guide, long long* out) {
+                                       const long long* sums, const long long* targets, const long long* guide, long long* out) {
   await_earlier();
   long long i = (long long)blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= count) return;
