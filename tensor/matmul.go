@@ -64,11 +64,20 @@ func fuses(b graph.Backend, d graph.DType) bool {
 // product multiplies two matrices, or two batches of one length.
 func product(a, b value) value {
 	tf32 := (a.mode | b.mode) & allowingTF32
-	out, _, err := graph.MatMul(a.Node, b.Node, graph.Finish{TF32: tf32 != 0})
-	check("MatMul", err)
-	return record("MatMul", out, []value{a, b}, keepOperands, rules(keepOperands,
+	return record("MatMul", multiplied(a.Node, b.Node, tf32 != 0), []value{a, b}, keepOperands, rules(keepOperands,
 		func(s step) *Tensor { return s.g.marked(tf32).MatMul(s.b.T()) },
 		func(s step) *Tensor { return s.a.T().MatMul(s.g.marked(tf32)) }).back(2, DType(a.DType)))
+}
+
+// multiplied is product without its history.
+func multiplied(a, b *graph.Node, tf32 bool) *graph.Node {
+	if _, _, k := splitMatrix(a.Shape); k == 1 && a.DType.IsFloat() {
+		// An outer product has nothing to stage. Adding 0 turns -0 into 0, as a longer sum would.
+		return value{Node: a}.tensor().Mul(value{Node: b}.tensor()).Add(0).Eval().value.Node
+	}
+	out, _, err := graph.MatMul(a, b, graph.Finish{TF32: tf32})
+	check("MatMul", err)
+	return out
 }
 
 // marked returns t in some more modes.

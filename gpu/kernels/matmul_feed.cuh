@@ -58,6 +58,9 @@ struct Feed {
   }
 };
 
+// keep_loads_early follows a fetch. Without it the assembler may save registers by moving the loads down to their use.
+__device__ inline void keep_loads_early() { __syncwarp(); }
+
 // A warp's lanes stand 4 by 8. Shared memory serves a read of quads in half the passes if each lane wants the same as the lane
 // next to it, or as the next but one; so the lowest bit of a lane's number goes to one side, and the next to the other.
 __device__ inline int lane_of_4() { return (threadIdx.x & 1) | (threadIdx.x >> 3 & 2); }

@@ -35,6 +35,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, (kResults > 64 ? 256 : 512
   int now = 0;
   for (Index done = 0; done <= last; done += DEPTH) {
     if (done < last) a.fetch(done), b.fetch(done);
+    keep_loads_early();
 #pragma unroll
     for (int k = 1; k <= DEPTH; k++) {
       if (k == DEPTH) {

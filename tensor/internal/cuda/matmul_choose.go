@@ -73,12 +73,14 @@ var (
 	}
 	forFloat = []candidate{
 		{portable(pipelined, 256, 128, 256, 8, 0), 2470, 8000},
+		{portable(pipelined, 192, 128, 256, 16, 0), 3790, 7000},
 		{portable(pipelined, 128, 128, 256, 8, 0), 1400, 4000},
 		{portable(pipelined, 64, 64, 128, 16, 0), 1600, 3000},
 		{portable(sliced, 32, 32, 256, 16, 0), 300, 1500},
 		{portable(sliced, 32, 16, 32, 16, 0), 3400, 4800},
 		{portable(sliced, 32, 16, 256, 16, 0), 210, 1200},
 	}
+	forRagged = []candidate{{portable(gathered, 96, 128, 128, 16, 0), 4290, 8000}}
 	forDouble = []candidate{
 		{anything, 1700, 1000},
 		{portable(sliced, 32, 16, 32, 8, 0), 4000, 4800},
@@ -135,6 +137,8 @@ func (c card) candidates(q problem) []candidate {
 		return slices.Concat(forTF32Wgmma, forTF32[1:])
 	case q.element == graph.Float32 && q.tf32 && c.capability >= 80:
 		return forTF32
+	case q.element == graph.Float32 && q.a.dense && q.b.dense && (!q.a.whole || !q.b.whole):
+		return slices.Concat(forFloat, forRagged)
 	case q.element == graph.Float32 || q.element == graph.BFloat16 && c.capability < 80:
 		return forFloat
 	}
@@ -182,6 +186,9 @@ func (c card) estimate(q problem, v candidate, rounds int) int {
 		ofA := v.tileM / 64 * v.boxRows(q)
 		v.piece = max(v.piece, max(ofA+v.tileN, rows(ofA, q.a)+rows(v.tileN/v.cluster, q.b))*12/5)
 		v.tile *= 1 + 3*flag(q.n%8 != 0) // without TMA, storing is slow
+	}
+	if v.rung == pipelined && q.n%4 != 0 {
+		v.tile *= 2 // it cannot store quads
 	}
 	cycles := rounds * (ceil(ceil(q.k, v.depth), v.splits)*v.piece + v.tile)
 	// Once the memory is busy with the operands, more blocks gain little.

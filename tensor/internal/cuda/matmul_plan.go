@@ -16,6 +16,7 @@ const (
 	shared    rung = "shared"
 	tiled     rung = "tiled"
 	pipelined rung = "pipelined"
+	gathered  rung = "gathered"
 	sliced    rung = "sliced"
 	vector    rung = "vector"
 	wmma      rung = "wmma"
@@ -52,6 +53,8 @@ func (v variant) takes(o order) bool {
 		return o.aligned && (o.alongK || !v.onlyAlongK())
 	case pipelined, wmma, mma:
 		return o.whole
+	case gathered:
+		return o.dense
 	}
 	return true
 }

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/weft/weft/gpu/driver"
 	"github.com/weft/weft/tensor/internal/graph"
@@ -22,6 +23,7 @@ type order struct {
 	aligned bool // they start at multiples of 16 bytes, and have no gaps
 	lined   bool // they start at multiples of 128 bytes
 	whole   bool // they are also whole numbers of 16-byte vectors, and of quads
+	dense   bool // they have no gaps, and 32 bits count to the end of the last
 }
 
 // operand is A or B as matmul.cuh sees it: so many lines, each a row of A or a column of B, by K.
@@ -62,6 +64,7 @@ func (o *operand) classify(p *graph.Product) {
 	o.aligned = o.start%16 == 0 && *along == 1 && *between >= length && *between%unit == 0 && o.batch >= 0 && o.batch%unit == 0
 	o.lined = o.aligned && (count == 1 || *between%(8*unit) == 0)
 	o.whole = o.aligned && length%max(unit, 4) == 0
+	o.dense = *along == 1 && count*max(*between, -*between)+length <= math.MaxInt32/2
 }
 
 // productArgs is matmul.cuh's Problem and Results.

@@ -26,6 +26,7 @@ var ladder = map[variant][]graph.DType{
 	portable(shared, 32, 32, 1024, 32, 0):    float32s,
 	anything:                                 {graph.Float64, graph.Int64},
 	portable(pipelined, 64, 64, 128, 16, 0):  {graph.Float32, graph.BFloat16},
+	forRagged[0].variant:                     float32s,
 	portable(sliced, 32, 16, 256, 16, 0):     {graph.Float32, graph.BFloat16},
 	forWmma[0].variant:                       halves,
 	portable(mma, 64, 64, 128, 32, 4):        halves,
@@ -148,7 +149,7 @@ func TestChoices(t *testing.T) {
 		{t4, graph.BFloat16, 4096, 4096, 4096, pipelined, false},
 		{t4, graph.Float64, 4096, 4096, 4096, tiled, false},
 	} {
-		q := problem{batch: 1, m: c.m, n: c.n, k: c.k, element: c.element, result: c.element, a: order{true, true, true, true}, b: order{false, true, true, true}}
+		q := problem{batch: 1, m: c.m, n: c.n, k: c.k, element: c.element, result: c.element, a: order{true, true, true, true, true}, b: order{false, true, true, true, true}}
 		if got := c.on.choose(q); got.rung != c.want || got.splits > 1 != c.split {
 			t.Errorf("%+v: chose %+v", c, got)
 		}
@@ -172,7 +173,7 @@ func compileRung(t *testing.T, r Recipe, target string) []byte {
 }
 
 func planFor(v variant, element graph.DType) *plan {
-	return v.plan(problem{batch: 1, m: 512, n: 512, k: 512, element: element, result: element, a: order{true, true, true, true}, b: order{false, true, true, true}})
+	return v.plan(problem{batch: 1, m: 512, n: 512, k: 512, element: element, result: element, a: order{true, true, true, true, true}, b: order{false, true, true, true, true}})
 }
 
 func TestPortableKernelsCompileForEveryCard(t *testing.T) {
