@@ -42,13 +42,13 @@ func (t *Tensor) solve(op string, rhs *Tensor, upper bool) *Tensor {
 // substitute solves for the first half of the unknowns, takes their share out of the other equations, and solves those.
 // It is forward substitution with nearly all of the work in matrix products.
 func substitute(lower, b *Tensor) *Tensor {
-	n := lower.Dim(-1)
-	if n <= graph.MostSubstituted || b.Len() == 0 {
+	n, most := lower.Dim(-1), graph.MostSubstituted(b.value.Backend)
+	if n <= most || b.Len() == 0 {
 		x, err := graph.Substitute(lower.value.Node, b.value.Node)
 		check("Solve", err)
 		return fresh(x)
 	}
-	half := (n + graph.MostSubstituted) / (2 * graph.MostSubstituted) * graph.MostSubstituted // whole blocks
+	half := (n + most) / (2 * most) * most // whole blocks
 	top, bottom := lower.Slice(-2, 0, half), lower.Slice(-2, half, n)
 	first := substitute(top.Slice(-1, 0, half), b.Slice(-2, 0, half))
 	rest := b.Slice(-2, half, n).Sub(bottom.Slice(-1, 0, half).MatMul(first)).Eval()
