@@ -5,7 +5,8 @@
 // expressions call.
 //
 // Matrix products are a ladder. Read matmul.cuh, then the matmul_ files naive, coalesced, shared, tiled, pipelined, wmma, mma
-// (with ampere.cuh) and wgmma (with hopper.cuh and wgmma.cuh); sliced, vector, finish and pad are for awkward shapes.
+// (with ampere.cuh) and wgmma (with hopper.cuh and wgmma.cuh); sliced, vector, gathered (with gathered.cuh), finish and pad are for
+// awkward shapes. A convolution is a gathered product too: read convolution.cuh, then convolve.cu and the other convolve_ files.
 //
 // For attention read attention_problem.cuh and attention.cuh, then the attention_mma files; Hopper's are attention_tile.cuh and
 // the attention_wgmma files, and attention_decode.cu is for generating.

@@ -36,6 +36,8 @@ type Backend struct {
 	kernels map[string]func() (*kernel, error)
 	maps    memo[driver.Tiling, *driver.TensorMap]
 	plans   memo[problem, *plan]
+
+	convolutions memo[convolutionSizes, *convolutionPlan]
 }
 
 // Fast paths are found at run time, so a method that stopped fitting its interface would only make an op slow.
@@ -49,6 +51,7 @@ var _ interface {
 	graph.Fuser
 	graph.Joiner
 	graph.KeyMaker
+	graph.LongSubstituter
 	graph.Normer
 	graph.OntoAdder
 	graph.Packer
@@ -56,6 +59,7 @@ var _ interface {
 	graph.RowAdder
 	graph.Searcher
 	graph.Softmaxer
+	graph.TiledConvolver
 	graph.TrueFinder
 } = (*Backend)(nil)
 

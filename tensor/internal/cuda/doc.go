@@ -8,7 +8,8 @@
 // staging.go copies to and from the host.
 //
 // plain.go and job.go launch the hand-written kernels. Each has a file named after its work, such as softmax.go, sort.go and
-// attention.go. A matrix product goes from matmul_problem.go through matmul_choose.go and matmul_plan.go to matmul.go.
+// attention.go. A matrix product goes from matmul_problem.go through matmul_choose.go and matmul_plan.go to matmul.go,
+// and a convolution from convolution.go through convolution_plan.go.
 //
 // A captured step's launches go through record.go and recording.go, get their memory in workspace.go, are ordered by
 // schedule.go, and run again in replay.go. That sees only launches, so a primitive does nothing else on the device, takes
