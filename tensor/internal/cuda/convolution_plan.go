@@ -115,6 +115,9 @@ func (c card) planTile(q convolutionSizes, tile gathering, shares int) *convolut
 	p.shares = ceil(k, p.share)
 
 	warps := ceil(ceil(p.down*p.across*q.groups*p.shares, c.multiprocessors)*tile.threads/32, 4) // on the busiest of four schedulers
+	if warps > tile.together && warps%tile.together != 0 {
+		warps++ // the last blocks crowd onto the multiprocessors that finish first
+	}
 	p.cycles = (warps*tile.step + ceil(warps, tile.together)*tile.wait) * (p.share*steps + tile.more)
 	if p.shares > 1 {
 		p.cycles += 2*launchCycles + p.shares*q.groups*q.outputs*columns*q.phases*8/(bytesPerCycle*c.multiprocessors)

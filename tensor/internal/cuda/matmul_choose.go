@@ -188,7 +188,7 @@ func (c card) estimate(q problem, v candidate, rounds int) int {
 		v.tile *= 1 + 3*flag(q.n%8 != 0) // without TMA, storing is slow
 	}
 	if v.rung == pipelined && q.n%4 != 0 {
-		v.tile *= 2 // it cannot store quads
+		v.tile *= 3 // it cannot store quads
 	}
 	cycles := rounds * (ceil(ceil(q.k, v.depth), v.splits)*v.piece + v.tile)
 	// Once the memory is busy with the operands, more blocks gain little.
