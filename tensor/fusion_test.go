@@ -162,6 +162,8 @@ func TestAKernelThatStartsEarlyHasNoReadOnlyLoad(t *testing.T) {
 	need.Tool(t, nvrtc.Supports("compute_90"))
 	x := tensor.On(tensor.CPU).Randn(64, 64).Eval()
 	sources := []string{source(t, x.Exp()), source(t, x.T().Add(x)), source(t, x.Add(x.Index(0, 3)))}
+	w := x.Detach().RequireGrad() // a reduction with a history stays pending
+	sources = append(sources, source(t, w.Sum(0)), source(t, w.Sum(1)))
 	for _, s := range sources {
 		loadsOnlyAfterWaiting(t, s)
 	}

@@ -44,6 +44,18 @@ func TestAReductionAndWhatFollowsItAreOneKernel(t *testing.T) {
 	})
 }
 
+// With a history, the ops that follow a reduction get a kernel of their own.
+func TestFinishingInTheSameKernelChangesNoBits(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		for _, d := range []tensor.DType{tensor.BFloat16, tensor.Float32, tensor.Float64} {
+			x := tensor.Of(d).Randn(5, 9001).Eval()
+			for _, f := range []func(*T) *T{func(x *T) *T { return x.Mean(1) }, func(x *T) *T { return x.Std(1, 1) }} {
+				near(t, d.String(), f(x), 0, f(x.Detach().RequireGrad()).Float64s()...)
+			}
+		}
+	})
+}
+
 func TestAnExtremeIsFoundInEveryType(t *testing.T) {
 	inf, nan := math.Inf(1), math.NaN()
 	ondevice.Each(t, func(t *testing.T) {

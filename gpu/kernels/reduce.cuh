@@ -4,6 +4,7 @@
 // Totals of each element of a quad, and emit(i, totals) finishes result i and stores it. merge_totals.cuh brings the
 // threads' totals together.
 #pragma once
+#include "early.cuh"
 #include "merge_totals.cuh"
 
 // accumulate calls add(total, locate(i), aligned) for i = first, first + step, … below end. It closes a subtotal every so
@@ -42,6 +43,7 @@ __device__ T accumulate(Index first, Index end, Index step, bool aligned, Locate
 // reduce_rows gives a result for each row. The threads along x share a row and read it side by side.
 template <int Outer, int Ahead, class Totals, int Rank, class Body, class Emit>
 __device__ void reduce_rows(const Index (&size)[Rank], bool aligned, Totals* partials, unsigned* arrivals, Body body, Emit emit) {
+  await_earlier();
   Index row = Index(blockIdx.x) * Index(blockDim.y) + Index(threadIdx.y);
   bool exists = row < extent<0, Outer>(size);
   Site<Rank> site;
@@ -63,6 +65,7 @@ __device__ void reduce_rows(const Index (&size)[Rank], bool aligned, Totals* par
 // reads are still side by side, and those along y share the rows.
 template <int Outer, int Ahead, class Totals, int Rank, class Body, class Emit>
 __device__ void reduce_columns(const Index (&size)[Rank], bool aligned, Totals* partials, unsigned* arrivals, Body body, Emit emit) {
+  await_earlier();
   Index quad = Index(blockIdx.x) * Index(blockDim.x) + Index(threadIdx.x);
   bool exists = quad < extent<Outer, Rank>(size);
   Site<Rank> site;

@@ -8,6 +8,7 @@
 // data) are what the second carries into each span.
 //
 // Nothing is atomic, so the bits are the same in every run, and one long segment costs what many short ones do.
+#include "early.cuh"
 
 using T = ELEMENT;
 constexpr int kThreads = 256, kEach = 4, kTile = kThreads * kEach, kWarp = 32;
@@ -48,10 +49,10 @@ __device__ Stretch preceding(Stretch mine) {
 // With `span_restarted` it writes only each span's facts, the sum to `out`. `restarts` and `carries` may be null. If the
 // compiler is told DOWN, the "rows" are the columns of matrices of the given width.
 extern "C" __global__ void __launch_bounds__(kThreads)
-    running_sum(long long count, long long length, long long width, long long span, const T* __restrict__ in,
-                const bool* __restrict__ restarts, const T* __restrict__ carries, T* __restrict__ out,
-                bool* __restrict__ span_restarted) {
+    running_sum(long long count, long long length, long long width, long long span, const T* in, const bool* restarts,
+                const T* carries, T* out, bool* span_restarted) {
   __shared__ __align__(16) T sums[kTile];
+  await_earlier();
   auto place = [&](long long i) { return DOWN ? (i / length / width * length + i % length) * width + i / length % width : i; };
   Stretch carry;
   if (carries && blockIdx.x > 0) carry.sum = carries[blockIdx.x - 1];

@@ -4,14 +4,16 @@
 // row in their registers, kEach elements each, and only the maximum and the sum pass between them.
 //
 // With DOWN, the "rows" are the columns of matrices of the given width. That is uncoalesced, and only for small ones.
+#include "early.cuh"
 #include "row.cuh"
 
 constexpr int kQuads = 4, kEach = 4 * kQuads;
 constexpr bool kLogarithm = LOGARITHM, kDown = DOWN;
 
 extern "C" __global__ void __launch_bounds__(1024)
-    softmax_rows(long long rows, int length, int width, bool aligned, const T* __restrict__ in, T* __restrict__ out) {
+    softmax_rows(long long rows, int length, int width, bool aligned, const T* in, T* out) {
   __shared__ Real maxima[32], sums[32];
+  await_earlier();
   long long row = (long long)blockIdx.x * blockDim.y + threadIdx.y;
   long long start = kDown ? row / width * length * width + row % width : row * length;
   // Rows that are not whole quads go an element at a time, so there neighbouring threads have neighbouring elements.

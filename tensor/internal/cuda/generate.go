@@ -95,7 +95,7 @@ func (w *writer) includes() {
 
 // startsEarly reports whether a program's kernel may start as early.cuh describes, which the driver also launches faster.
 // One with a loop gains more from __restrict__, which lets a step's loads pass the last one's stores.
-func startsEarly(p *graph.Program) bool { return len(p.Carries) == 0 && len(p.Folds) == 0 }
+func startsEarly(p *graph.Program) bool { return len(p.Carries) == 0 }
 
 func (w *writer) parameters() []string {
 	pointer := "* "
