@@ -7,21 +7,27 @@ import (
 	"github.com/weft/weft/tensor"
 )
 
-// attention is causal and in bfloat16; the size is the length. Operations are counted as is usual: two products
+// attention is causal, and in bfloat16 unless its name says otherwise; the size is the length. Operations are counted as is usual: two products
 // forward and five backward, each halved by the mask.
 var attention = []workload{
 	{name: "attention", gpu: 4096, operations: largeHeads.products(2), prepare: largeHeads.forward},
 	{name: "attention-gradients", gpu: 4096, operations: largeHeads.products(7), prepare: largeHeads.gradients},
 	{name: "attention-small-gradients", gpu: 256, operations: smallHeads.products(7), prepare: smallHeads.gradients},
+	{name: "attention-float32", gpu: 1024, operations: floatHeads.products(2), prepare: floatHeads.forward},
+	{name: "attention-float32-gradients", gpu: 1024, operations: floatHeads.products(7), prepare: floatHeads.gradients},
 	{name: "attention-decode", gpu: 8192, bytes: cachedHeads.cacheBytes, prepare: cachedHeads.decode},
 }
 
-type heads struct{ batch, count, groups, size int }
+type heads struct {
+	batch, count, groups, size int
+	dtype                      tensor.DType
+}
 
 var (
-	largeHeads  = heads{4, 16, 16, 128}
-	smallHeads  = heads{64, 6, 6, 64}
-	cachedHeads = heads{8, 32, 8, 128}
+	largeHeads  = heads{4, 16, 16, 128, tensor.BFloat16}
+	smallHeads  = heads{64, 6, 6, 64, tensor.BFloat16}
+	cachedHeads = heads{8, 32, 8, 128, tensor.BFloat16}
+	floatHeads  = heads{8, 12, 12, 64, tensor.Float32}
 )
 
 func (h heads) products(count int) func(int) int {
@@ -33,7 +39,7 @@ func (h heads) cacheBytes(n int) int { return 2 * 2 * h.batch * h.groups * n * h
 // draw returns queries, keys, values and a gradient for the result.
 func (h heads) draw(queries, keys int) []*tensor.Tensor {
 	draw := func(count, length int) *tensor.Tensor {
-		return tensor.Randn(h.batch, count, length, h.size).As(tensor.BFloat16).Eval()
+		return tensor.Randn(h.batch, count, length, h.size).As(h.dtype).Eval()
 	}
 	return []*tensor.Tensor{draw(h.count, queries), draw(h.groups, keys), draw(h.groups, keys), draw(h.count, queries)}
 }
@@ -79,7 +85,11 @@ func lastHead(x *tensor.Tensor) *tensor.Tensor {
 }
 
 func lastHeadNear(what string, got, want *tensor.Tensor) error {
-	if off := lastHead(got).Sub(want).Norm().Div(want.Norm()).Item(); !(off <= 0.005) {
+	limit := 0.005
+	if got.DType() == tensor.Float32 {
+		limit = 2e-6
+	}
+	if off := lastHead(got).Sub(want).Norm().Div(want.Norm()).Item(); !(off <= limit) {
 		return fmt.Errorf("%s is out by %.2g of its size", what, off)
 	}
 	return nil

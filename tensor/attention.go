@@ -110,7 +110,7 @@ func (a attention) apply(in []value) value {
 		a.Scale = 1 / math.Sqrt(float64(max(q.Shape[3], 1)))
 	}
 	recorded := modeOf(in)&inference == 0 && slices.ContainsFunc(in, func(x value) bool { return x.history != nil })
-	fused, err := graph.Attend(q.Node, k.Node, v.Node, a.Causal, a.Scale, recorded)
+	fused, err := graph.Attend(q.Node, k.Node, v.Node, a.Causal, a.Scale, recorded, modeOf(in)&allowingTF32 != 0)
 	check(a.op, err)
 	var out *graph.Node
 	if fused != nil {

@@ -31,20 +31,30 @@ func TestAttentionKernels(t *testing.T) {
 			{1, 1, 1, 1, 1, 8, true, tensor.BFloat16},
 			{1, 1, 1, 100, 100, 128, true, tensor.Float16},
 			{1, 2, 1, 3, 70, 80, false, tensor.Float16},
+			{2, 2, 1, 70, 101, 64, true, tensor.Float32},
+			{1, 2, 2, 67, 33, 20, false, tensor.Float32},
+			{1, 1, 1, 40, 40, 84, true, tensor.Float32},
 		}
 		if tensor.DefaultDevice() == tensor.CUDA {
 			// Several tiles for each block, and for each of its buffers.
 			cases = append(cases, attentionCase{3, 100, 50, 260, 260, 64, true, tensor.BFloat16},
-				attentionCase{5, 100, 100, 200, 200, 32, true, tensor.BFloat16}, attentionCase{1, 1, 1, 2100, 2100, 128, true, tensor.BFloat16})
+				attentionCase{5, 100, 100, 200, 200, 32, true, tensor.BFloat16}, attentionCase{1, 1, 1, 2100, 2100, 128, true, tensor.BFloat16},
+				attentionCase{3, 30, 15, 130, 130, 128, true, tensor.Float32}, attentionCase{1, 4, 2, 700, 1100, 64, true, tensor.Float32})
 			random := rand.New(rand.NewPCG(1, 2))
+			ragged := func(longest int, causal bool, dtype tensor.DType) attentionCase {
+				groups, keys, step := 1+random.IntN(2), 1+random.IntN(longest), 16/dtype.Size()
+				return attentionCase{
+					1 + random.IntN(2), groups * (1 + random.IntN(3)), groups, 1 + random.IntN(keys), keys, step + step*random.IntN(128/step), causal, dtype,
+				}
+			}
 			for i := range 40 {
-				groups, keys := 1+random.IntN(2), 1+random.IntN(600)
-				cases = append(cases, attentionCase{
-					1 + random.IntN(2), groups * (1 + random.IntN(3)), groups, 1 + random.IntN(keys), keys, 8 + 8*random.IntN(16),
-					i%3 > 0, []tensor.DType{tensor.BFloat16, tensor.Float16}[i%2],
-				})
+				cases = append(cases, ragged(600, i%3 > 0, []tensor.DType{tensor.BFloat16, tensor.Float16}[i%2]))
+			}
+			for i := range 20 {
+				cases = append(cases, ragged(170, i%3 > 0, tensor.Float32)) // longer ones, with so few heads, are composed
 			}
 		}
+		tensor.Seed(1)
 		for _, c := range cases {
 			t.Run(fmt.Sprintf("%v-%d", c.dtype, (c.size+63)/64*64), func(t *testing.T) {
 				drawn := c.draw()
@@ -112,12 +122,18 @@ func TestAttentionOfOneProjectionCopiesNothing(t *testing.T) {
 func TestAttentionDecodes(t *testing.T) {
 	ondevice.GPUs(t, func(t *testing.T) {
 		cases := map[attentionCase]int{
-			{2, 2, 2, 1, 37, 64, true, tensor.BFloat16}:  1,
-			{1, 6, 2, 3, 513, 24, true, tensor.Float32}:  2, // the first two queries see nothing of the last split
-			{1, 3, 1, 1, 20, 576, false, tensor.Float16}: 1,
+			{2, 2, 2, 1, 37, 64, true, tensor.BFloat16}:   1,
+			{1, 6, 2, 3, 513, 24, true, tensor.Float32}:   2, // the first two queries see nothing of the last split
+			{1, 10, 2, 4, 513, 104, true, tensor.Float16}: 2,
+			{1, 2, 1, 2, 400, 128, false, tensor.Float32}: 2,
+			{1, 2, 1, 2, 400, 132, true, tensor.Float32}:  2, // too large for the tensor cores' kernel
+			{1, 3, 1, 1, 20, 576, false, tensor.Float16}:  1,
 		}
 		if tensor.DefaultDevice() == tensor.CUDA {
 			cases[attentionCase{1, 8, 2, 1, 20000, 128, true, tensor.BFloat16}] = 2
+			cases[attentionCase{2, 4, 2, 100, 2100, 84, true, tensor.Float32}] = 2 // too few queries to fill a card
+			cases[attentionCase{1, 4, 2, 33, 2100, 64, true, tensor.BFloat16}] = 2
+			cases[attentionCase{1, 2, 2, 700, 700, 64, true, tensor.Float32}] = 2
 			cases[attentionCase{2, 2, 1, 4, 700, 512, true, tensor.Float32}] = 2
 		}
 		for c, kernels := range cases {

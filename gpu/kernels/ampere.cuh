@@ -9,6 +9,12 @@ __device__ inline void copy_async(void* to, const void* from, bool exist) {
                : "memory");
 }
 
+// copy_ahead is copy_async that has L2 fetch all the 256 bytes around them.
+__device__ inline void copy_ahead(void* to, const void* from, bool exist) {
+  asm volatile("cp.async.cg.shared.global.L2::256B [%0], [%1], 16, %2;" ::"r"(unsigned(__cvta_generic_to_shared(to))), "l"(from), "r"(exist ? 16 : 0)
+               : "memory");
+}
+
 // commit_copies makes a group of this thread's copies so far. await_copies returns when only the latest Pending groups may
 // be unfinished; other threads need a barrier too.
 __device__ inline void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }

@@ -1,5 +1,5 @@
 // What the tensor-core attention kernels share: their arguments, and the arithmetic between their products. The
-// compiler is given ELEMENT, a 16-bit float, and SIZE, the head size rounded up to 64 or 128.
+// compiler is given ELEMENT, a float of 16 or 32 bits, and SIZE, the head size rounded up.
 //
 // Attention is O = P·V, where P = softmax(scale · Q·Kᵀ). No kernel stores P. The forward kernel takes a tile of keys
 // at a time, and keeps for each query the log of its sum of exponentials. From that the backward kernels compute any
@@ -31,25 +31,25 @@ struct Sums {
 __device__ inline int first_row() { return threadIdx.x % 32 / 4; }
 __device__ inline int first_column() { return threadIdx.x % 4 * 2; }
 
-// The same matrix in 16 bits, two to a register. This is just how a product wants its left operand, 16 columns to each
-// x[step], so the result of one product feeds the next without leaving the registers.
+// The same matrix as elements: one float to a register, or two of 16 bits. This is just how a product wants its left operand,
+// kStep columns to each x[step], so the result of one product feeds the next without leaving the registers.
+constexpr bool kFloats = sizeof(T) == 4;
+constexpr int kStep = 2 * kWide;
 template <int N>
 struct Operand {
-  unsigned x[N / 16][4];
+  unsigned x[N / kStep][4];
 };
 
 template <int N>
 __device__ Operand<N> rounded(const Sums<N>& s) {
   Operand<N> a;
 #pragma unroll
-  for (int i = 0; i < N / 4; i++) a.x[i / 4][i % 4] = pack<T>(s.x[2 * i], s.x[2 * i + 1]);
+  for (int i = 0; i < N / 2; i += 2)
+    if constexpr (kFloats)
+      a.x[i / 4][s.half(i)] = __float_as_uint(s.x[i]), a.x[i / 4][s.half(i) + 2] = __float_as_uint(s.x[i + 1]);
+    else
+      a.x[i / 8][i / 2 % 4] = pack<T>(s.x[i], s.x[i + 1]);
   return a;
-}
-
-__device__ inline float2 unpack(unsigned pair) {
-  T first, second;
-  first.bits = pair, second.bits = pair >> 16;
-  return {first, second};
 }
 
 __device__ inline float row_sum(float v) {
@@ -62,16 +62,20 @@ __device__ inline float row_max(float v) {
   return fmaxf(v, __shfl_xor_sync(~0u, v, 2));
 }
 
+// hide_from masks the scores of N keys, from `key` on, given how many keys each of a lane's two rows sees.
+template <int N>
+__device__ void hide_from(Sums<N>& s, const int (&seen)[2], int key) {
+  int shown[2] = {seen[0] - key - first_column(), seen[1] - key - first_column()};
+#pragma unroll
+  for (int i = 0; i < N / 2; i++)
+    if (s.column(i) >= shown[s.half(i)]) s.x[i] = minus_infinity();
+}
+
 // hide_keys masks the scores of a warp's queries, from `query` on, and N keys. Most tiles need nothing.
 template <int N>
 __device__ void hide_keys(Sums<N>& s, const Problem& p, int query, int key) {
   if (key + N <= p.keys_seen(query)) return;
-  int shown[2];
-#pragma unroll
-  for (int h = 0; h < 2; h++) shown[h] = p.keys_seen(query + first_row() + 8 * h) - key - first_column();
-#pragma unroll
-  for (int i = 0; i < N / 2; i++)
-    if (s.column(i) >= shown[s.half(i)]) s.x[i] = minus_infinity();
+  hide_from(s, {p.keys_seen(query + first_row()), p.keys_seen(query + first_row() + 8)}, key);
 }
 
 // hide_queries is that for the transposed scores. Queries past the end need no mask, as their dO is read as zero.
@@ -108,11 +112,12 @@ struct OfColumn {
   }
 };
 
-// exponentiate turns scores into weights. If the shift is the log of the sum, they are P.
+// exponentiate turns scores into weights. If the shift is the log of the sum, they are P. For floats the product is rounded
+// just as the shift was, so that the two cancel exactly however large they are.
 template <int N, class Of>
 __device__ void exponentiate(Sums<N>& s, const Problem& p, Of shift) {
 #pragma unroll
-  for (int i = 0; i < N / 2; i++) s.x[i] = power_of_2(fmaf(s.x[i], p.scale_log2, -shift(i)));
+  for (int i = 0; i < N / 2; i++) s.x[i] = power_of_2(kFloats ? s.x[i] * p.scale_log2 - shift(i) : fmaf(s.x[i], p.scale_log2, -shift(i)));
 }
 
 // The softmax of a lane's two rows, a tile at a time. Logarithms are to base 2, which is the hardware's.
@@ -171,9 +176,12 @@ struct Softmax {
 __device__ inline OfRow deltas(const Operand<kSize>& out, const Operand<kSize>& grad) {
   float sum[2] = {};
 #pragma unroll
-  for (int i = 0; i < kSize / 4; i++) {
-    float2 a = unpack(out.x[i / 4][i % 4]), b = unpack(grad.x[i / 4][i % 4]);
-    sum[i % 2] = fmaf(a.x, b.x, fmaf(a.y, b.y, sum[i % 2]));
+  for (int i = 0; i < kSize / kStep * 4; i++) {
+    unsigned a = out.x[i / 4][i % 4], b = grad.x[i / 4][i % 4];
+    if constexpr (kFloats)
+      sum[i % 2] = fmaf(__uint_as_float(a), __uint_as_float(b), sum[i % 2]);
+    else
+      sum[i % 2] = fmaf(unpack<T>(a, 0), unpack<T>(b, 0), fmaf(unpack<T>(a, 1), unpack<T>(b, 1), sum[i % 2]));
   }
   return {row_sum(sum[0]), row_sum(sum[1])};
 }

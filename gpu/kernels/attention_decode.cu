@@ -2,12 +2,12 @@
 // at the memory's full speed. A few queries would fill few blocks, so the keys are split among blocks too, and
 // attention_join.cu joins their parts.
 //
+// This is for the cards and the sizes that attention_decode_mma.cu does not take.
 // SIZE is the head size rounded up to a power of two. A block takes ROWS queries that share their keys. It is divided
 // into teams of lanes, and a team reads one key at a time, 16 bytes to a lane.
 #include "attention_decode.cuh"
 
 constexpr int kThreads = 128, kRows = ROWS;
-constexpr int kWide = 16 / sizeof(T);  // elements in a load
 constexpr int kLanes = kSize / kWide < 32 ? kSize / kWide : 32, kTeams = kThreads / kLanes;
 constexpr int kLoads = kSize / kWide / kLanes, kOwn = kLoads * kWide;  // a lane's part of a row
 constexpr int kKeys = 4 / kLoads;                                      // that a team has in flight
@@ -26,28 +26,30 @@ struct Slice {
   }
 };
 
-// Grid: x numbers the blocks of rows of each group, and y the splits, which take `span` keys each.
 extern "C" __global__ void __launch_bounds__(kThreads) attention_decode(const Problem p, int span, Part* parts) {
-  int rows = p.sharing * p.queries, blocks = tiles_of(rows, kRows), number = blockIdx.x / blocks, first = blockIdx.x % blocks * kRows;
-  Head group = {number / p.groups, number % p.groups};
-  int team = threadIdx.x / kLanes, stop = min(p.keys, int(blockIdx.y + 1) * span);
+  allow_next();
+  Stretch<kRows> own(p, span);
+  int team = threadIdx.x / kLanes;
 
   float q[kRows][kOwn], out[kRows][kOwn] = {}, most[kRows], sum[kRows] = {};
   int seen[kRows];
 #pragma unroll
   for (int r = 0; r < kRows; r++) {
     Slice given;
-    given.read(p, p.q.at(p.member_of(group, (first + r) / p.queries), (first + r) % p.queries), first + r < rows);
+    given.read(p, own.row(p, p.q, r), r < own.rows);
 #pragma unroll
     for (int i = 0; i < kOwn; i++) q[r][i] = given[i] * p.scale_log2;
-    most[r] = kLowest, seen[r] = min(stop, p.keys_seen((first + r) % p.queries));
+    most[r] = kLowest, seen[r] = own.keys_seen(p, r);
   }
 
-  for (int start = blockIdx.y * span; start < stop; start += kKeys * kTeams) {
+  for (int start = own.start; start < own.stop; start += kKeys * kTeams) {
     auto key = [&](int j) { return start + j * kTeams + team; };
     Slice k[kKeys], v[kKeys];
 #pragma unroll
-    for (int j = 0; j < kKeys; j++) k[j].read(p, p.k.at(group, key(j)), key(j) < stop), v[j].read(p, p.v.at(group, key(j)), key(j) < stop);
+    for (int j = 0; j < kKeys; j++) {
+      k[j].read(p, p.k.at(own.group, key(j)), key(j) < own.stop);
+      v[j].read(p, p.v.at(own.group, key(j)), key(j) < own.stop);
+    }
 #pragma unroll
     for (int r = 0; r < kRows; r++) {
       float scores[kKeys] = {}, top = most[r];
@@ -81,16 +83,5 @@ extern "C" __global__ void __launch_bounds__(kThreads) attention_decode(const Pr
 #pragma unroll
     for (int i = 0; i < kOwn; i++) of_team[r][team].values[Slice::column(i)] = out[r][i];
   }
-  __syncthreads();
-  for (int i = threadIdx.x; i < min(kRows, rows - first) * p.size; i += kThreads) {
-    int row = first + i / p.size, column = i % p.size;
-    Joined all(of_team[row - first], kTeams, column);
-    if (gridDim.y == 1) {
-      p.out.at(p.member_of(group, row / p.queries), row % p.queries)[column] = T(all.value / all.sum);
-      continue;
-    }
-    Part& part = parts[((long long)number * rows + row) * gridDim.y + blockIdx.y];
-    part.values[column] = all.value;
-    if (column == 0) part.most = all.most, part.sum = all.sum;
-  }
+  own.deliver(p, of_team, parts);
 }

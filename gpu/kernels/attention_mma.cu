@@ -7,7 +7,7 @@ extern "C" __global__ void __launch_bounds__(kThreads) attention_mma(const Probl
   Operand<kSize> q = own.read(p, p.q, p.queries);
   Sums<kSize> out = {};
   Softmax softmax;
-  stream(p, p.k, p.v, p.group_of(own.head), 0, p.keys_seen(own.first + kRows - 1), p.keys, [&](int key, const Tile& k, const Tile& v) {
+  stream(p, p.k, p.v, p.group_of(own.head), 0, p.keys_seen(own.first + kRows - 1), p.keys, [&](int key, const Tile<>& k, const Tile<>& v) {
     Sums<kTile> s = scores(q, k);
     hide_keys(s, p, own.row, key);
     add_product(out, softmax.weigh(s, out, p, key == 0), v);

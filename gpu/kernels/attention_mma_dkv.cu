@@ -10,8 +10,8 @@ extern "C" __global__ void __launch_bounds__(kThreads) attention_mma_dkv(const P
   int start = p.first_to_see(own.first) / kTile * kTile;
   for (int i = 0; i < p.sharing; i++) {
     Head head = p.member_of(own.head, i);
-    stream(p, p.q, p.grad, head, start, p.queries, p.queries, [&](int query, const Tile& q, const Tile& grad) {
-      Sums<kTile> weights = scores(k, q), slopes = scores(v, grad);
+    stream(p, p.q, p.grad, head, start, p.queries, p.queries, [&](int query, const Tile<>& q, const Tile<>& grad) {
+      Sums<kTile> weights = scores<true>(k, q), slopes = scores(v, grad);
       hide_queries(weights, p, own.row, query);
       exponentiate(weights, p, OfColumn{p.log_sums + p.statistic(head, query)});
       through_softmax(slopes, weights, OfColumn{p.deltas + p.statistic(head, query)});

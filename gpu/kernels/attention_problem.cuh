@@ -4,6 +4,7 @@
 
 using T = ELEMENT;
 constexpr int kSize = SIZE;
+constexpr int kWide = 16 / sizeof(T);  // elements in the widest load
 constexpr float kLowest = -3.4e38f;  // a maximum starts here and not at −∞, since ∞ − ∞ is NaN
 
 struct Head {

@@ -8,8 +8,9 @@
 // (with ampere.cuh) and wgmma (with hopper.cuh and wgmma.cuh); sliced, vector, gathered (with gathered.cuh), finish and pad are for
 // awkward shapes. A convolution is a gathered product too: read convolution.cuh, then convolve.cu and the other convolve_ files.
 //
-// For attention read attention_problem.cuh and attention.cuh, then the attention_mma files; Hopper's are attention_tile.cuh and
-// the attention_wgmma files, and attention_decode.cu is for generating.
+// For attention read attention_problem.cuh, attention.cuh and attention_stream.cuh, then the attention_mma files, whose products
+// of float are in attention_floats.cuh. Hopper's are attention_tile.cuh and the attention_wgmma files, and the attention_decode
+// files are for generating.
 //
 // row.cuh is for kernels along rows: softmax_rows; norm.cuh, norm_rows and norm_rows_back; cross_entropy_rows; and for an
 // embedding's gradient add_rows.cuh and add_few_rows, or sort_by_counting, sum_runs and collect_runs.

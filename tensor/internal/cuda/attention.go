@@ -24,8 +24,28 @@ func (b *Backend) Attends(a *graph.Attention) bool {
 	if a.Size != a.ValueSize || max(a.Queries, a.Keys) > maxAttentionLength {
 		return false
 	}
-	return decodes(a) || a.DType.Size() == 2 && a.Size <= 128 && b.Device.Properties().Major >= 8
+	if b.decodes(a) {
+		return true
+	}
+	// Float32's composed form is as exact, and its products fill a card whatever their shapes.
+	idle := tooFewQueries(a) || a.Recorded && tooFew(a, a.Batch*a.Groups*a.Keys, a.Heads/a.Groups*a.Queries)
+	return b.onTensorCores(a) && (a.DType != graph.Float32 || !idle)
 }
+
+func (b *Backend) onTensorCores(a *graph.Attention) bool {
+	return a.DType != graph.Float64 && a.Size <= 128 && b.Device.Properties().Major >= 8
+}
+
+// tooFew reports whether the blocks that hold so many rows would leave most of a card idle, and for long, while so many others
+// go by. The limits are where the alternatives begin to win on an H100.
+func tooFew(a *graph.Attention, rows, others int) bool {
+	if a.DType == graph.Float32 {
+		return rows <= 32*a.Size && others > 512
+	}
+	return rows <= 512 && others > 2048
+}
+
+func tooFewQueries(a *graph.Attention) bool { return tooFew(a, a.Batch*a.Heads*a.Queries, a.Keys) }
 
 // attention is the kernels' argument, Problem in attention_problem.cuh.
 type attention struct {
@@ -96,7 +116,7 @@ const (
 func (b *Backend) Attend(given *graph.Attention) (err error) {
 	defer runtime.KeepAlive(given)
 	a := &attention{Attention: given}
-	if decodes(given) {
+	if b.decodes(given) {
 		return b.decode(a)
 	}
 	if a.Recorded {
@@ -111,7 +131,7 @@ func (b *Backend) Attend(given *graph.Attention) (err error) {
 func (b *Backend) AttendBack(given *graph.Attention, grad, dq, dk, dv graph.Layout) error {
 	a := &attention{Attention: given, grad: grad, dq: dq, dk: dk, dv: dv}
 	defer runtime.KeepAlive(a)
-	if b.hopper() && a.Keys <= shortKeys && a.Size <= 64 {
+	if b.specialises(a) && a.Keys <= shortKeys && a.Size <= 64 {
 		return b.attentionPass(a, shortPass)
 	}
 	deltas, err := b.borrow(a.statisticsBytes())
@@ -125,11 +145,10 @@ func (b *Backend) AttendBack(given *graph.Attention, grad, dq, dk, dv graph.Layo
 	return errors.Join(err, b.giveBack(deltas))
 }
 
+// specialises reports whether the attention_wgmma kernels take a.
+func (b *Backend) specialises(a *attention) bool { return b.hopper() && a.DType.Size() == 2 }
+
 func (b *Backend) attentionPass(a *attention, pass attentionPass) error {
-	recipe := Recipe{Name: "attention_mma" + string(pass), Element: a.DType, Defines: "SIZE=128"}
-	if a.Size <= 64 {
-		recipe.Defines = "SIZE=64"
-	}
 	heads, rows := a.Batch*a.Heads, a.Queries
 	switch pass {
 	case keysPass:
@@ -137,23 +156,24 @@ func (b *Backend) attentionPass(a *attention, pass attentionPass) error {
 	case shortPass:
 		heads, rows = a.Batch*a.Groups, 1 // a block takes a whole head
 	}
-	l := driver.Launch{Grid: driver.Dim{X: heads * ceil(rows, 64), Y: 1, Z: 1}, Block: driver.Dim{X: 128, Y: 1, Z: 1}, Args: a.arguments()}
-	if b.hopper() {
-		recipe.Name, recipe.Hopper, recipe.Shared = "attention_wgmma"+string(pass), true, hopperShared
-		shares := ceil(rows, hopperAttentionRows)
-		if a.paired() {
-			shares = ceil(shares, 2)
-		}
-		l.Grid.X, l.Block.X, l.Shared = min(heads*shares, b.Device.Properties().Multiprocessors), 384, hopperShared
-		if err := b.addAttentionMaps(&l.Args, a); err != nil {
-			return err
-		}
+	l := line(heads*ceil(rows, 64), 128)
+	l.Args = a.arguments()
+	if !b.specialises(a) {
+		return b.launchRecipe(a.streaming("attention_mma"+string(pass), a.tile(pass), 2), l)
 	}
-	loaded, err := b.load(recipe)
-	if err != nil {
+	recipe := Recipe{Name: "attention_wgmma" + string(pass), Element: a.DType, Defines: "SIZE=128", Shared: hopperShared, Hopper: true}
+	if a.Size <= 64 {
+		recipe.Defines = "SIZE=64"
+	}
+	shares := ceil(rows, hopperAttentionRows)
+	if a.paired() {
+		shares = ceil(shares, 2)
+	}
+	l.Grid.X, l.Block.X = min(heads*shares, b.Device.Properties().Multiprocessors), 384
+	if err := b.addAttentionMaps(&l.Args, a); err != nil {
 		return err
 	}
-	return loaded.main.Launch(l)
+	return b.launchRecipe(recipe, l)
 }
 
 // addAttentionMaps appends Maps of attention_wgmma.cuh.

@@ -19,9 +19,12 @@ func TestAttentionMachineCode(t *testing.T) {
 		t.Skip("it compiles and disassembles")
 	}
 	for _, c := range []struct{ name, defines, target, opcode string }{
-		{"attention_mma", "SIZE=128", "sm_80", "HMMA.BF16"},
-		{"attention_mma_dq", "SIZE=64", "sm_89", "HMMA.BF16"},
-		{"attention_mma_dkv", "SIZE=64", "sm_120", "HMMA.BF16"},
+		{"attention_mma", "SIZE=128 TILE=32 SLOTS=2", "sm_80", "HMMA.BF16"},
+		{"attention_mma_dq", "SIZE=64 TILE=64 SLOTS=2", "sm_89", "HMMA.BF16"},
+		{"attention_mma_dkv", "SIZE=64 TILE=64 SLOTS=2", "sm_120", "HMMA.BF16"},
+		{"attention_mma", "SIZE=64 TILE=64 SLOTS=2 SPLIT=1", "sm_90", "HMMA.TF32"},
+		{"attention_mma_dq", "SIZE=32 TILE=32 SLOTS=2 SPLIT=1", "sm_120", "HMMA.TF32"},
+		{"attention_decode_mma", "SIZE=128 TILE=64 SLOTS=2", "sm_86", "HMMA.BF16"},
 		{"attention_wgmma", "SIZE=128", "sm_90a", "HGMMA.BF16"},
 		{"attention_wgmma_dq", "SIZE=128", "sm_90a", "HGMMA.BF16"},
 		{"attention_wgmma_dkv", "SIZE=128", "sm_90a", "HGMMA.BF16"},
@@ -35,6 +38,9 @@ func TestAttentionMachineCode(t *testing.T) {
 			}
 			t.Parallel()
 			r := Recipe{Name: c.name, Element: graph.BFloat16, Defines: c.defines}
+			if c.opcode == "HMMA.TF32" {
+				r.Element = graph.Float32
+			}
 			code := inspect.Code{Arch: c.target, Cubin: compileRung(t, r, c.target), PTX: string(compileRung(t, r, "compute"+c.target[2:]))}
 			reports, err := code.Reports(inspect.Launch{})
 			if err != nil {

@@ -19,6 +19,7 @@ type Attention struct {
 	Causal                                               bool
 	Scale                                                float64
 	Recorded                                             bool // Gradients may be called
+	TF32                                                 bool // products of Float32 may round their operands
 
 	Q, K, V, Result Layout
 	LogSums         *Buffer // the backend's own: what it needs to compute the weights again
@@ -26,14 +27,14 @@ type Attention struct {
 }
 
 // Attend runs the attention kernel of the operands' backend, or returns nil if it has none for them.
-func Attend(q, k, v *Node, causal bool, scale float64, recorded bool) (*Attention, error) {
+func Attend(q, k, v *Node, causal bool, scale float64, recorded, tf32 bool) (*Attention, error) {
 	fast, ok := q.Backend.(Attender)
 	if !ok || q.Len() == 0 || v.Len() == 0 {
 		return nil, nil
 	}
 	a := &Attention{
 		DType: q.DType, Batch: q.Shape[0], Heads: q.Shape[1], Groups: k.Shape[1], Queries: q.Shape[2], Keys: k.Shape[2],
-		Size: q.Shape[3], ValueSize: v.Shape[3], Causal: causal, Scale: scale, Recorded: recorded,
+		Size: q.Shape[3], ValueSize: v.Shape[3], Causal: causal, Scale: scale, Recorded: recorded, TF32: tf32,
 	}
 	if a.Size*a.DType.Size()%16 != 0 || a.ValueSize*a.DType.Size()%16 != 0 || !fast.Attends(a) {
 		return nil, nil
