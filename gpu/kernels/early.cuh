@@ -1,8 +1,9 @@
 // Between two kernels a card stands idle for a microsecond or two, and then the second one's blocks must start up. From sm_90 on,
-// they can do that while the first is still finishing. The backend launches a kernel so if its file calls await_earlier.
+// they can do that while the first is still finishing. The backend launches a kernel so if its file calls await_earlier, and
+// likewise a generated one that has no loop. Such a launch also takes the driver less time.
 //
-// Early blocks crowd onto whichever multiprocessors have room first. So that is only for a kernel that is very short, or of which
-// a multiprocessor holds one block. Any kernel may call allow_next.
+// Early blocks crowd onto whichever multiprocessors have room first. So that does not suit a long kernel with only a few blocks
+// for each multiprocessor. Any kernel may call allow_next.
 #pragma once
 
 // allow_next lets the next kernel start up, if that is one that awaits.

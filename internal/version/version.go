@@ -5,4 +5,4 @@ package version
 const Module = "github.com/weft/weft"
 
 // Number is the release that this source belongs to. Measured results carry it.
-const Number = "0.2.0"
+const Number = "0.3.0"
