@@ -83,7 +83,8 @@ func TestEveryOpIsReplayedOrRefusedAtOnce(t *testing.T) {
 					tensor.Seed(1)
 					got = step.Run()[0]
 				}
-				if tensor.Seed(1); !slices.Equal(got.Bytes(), work().Bytes()) {
+				// Empty's elements are whatever was in memory.
+				if tensor.Seed(1); !slices.Equal(got.Bytes(), work().Bytes()) && c.Op.Name != "Empty" {
 					t.Errorf("%v: a replay gives other bits", c)
 				}
 			})

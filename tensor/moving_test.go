@@ -70,7 +70,23 @@ func TestJoiningTakesAnyLayoutInOneLaunch(t *testing.T) {
 		wantLaunches(t, "Stack", 2, func() *T { return tensor.Stack(0, slices.Repeat([]*T{x}, 96)...) })
 		wantLaunches(t, "Append", 1, func() *T { return x.Append(0, x) })
 		wantLaunches(t, "Pad", 1, func() *T { return x.Pad(1, 2, 2) })
+		half := x.As(tensor.BFloat16).Eval()
+		wantLaunches(t, "Pad of 16 bits", 1, func() *T { return half.Pad(1, 2, 2) })
 		wantLaunches(t, "a pending piece", 2, func() *T { return tensor.Concat(0, x, x.Exp(), x) })
+	})
+}
+
+func TestAReplayedJoinTakesNoNumberForAnAddress(t *testing.T) {
+	ondevice.GPUs(t, func(t *testing.T) {
+		a, b := tensor.New([]int64{1, 2}).Eval(), tensor.New([]int64{3, 4}).Eval()
+		fill := int64(a.Pointer())
+		step := tensor.Capture(func(in ...*T) []*T { return []*T{in[0].PadWith(fill, 0, 1, 0)} })
+		for range 5 {
+			step.Run(a)
+		}
+		if got := step.Run(b)[0].Int64s(); step.Replays() < 2 || !slices.Equal(got, []int64{fill, 3, 4}) {
+			t.Errorf("padding with %d gave %v, after %d replays", fill, got, step.Replays())
+		}
 	})
 }
 

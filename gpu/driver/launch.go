@@ -1,6 +1,9 @@
 package driver
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Dim is the extent of a grid or block, or a position in one.
 type Dim struct{ X, Y, Z int }
@@ -29,11 +32,25 @@ type Launch struct {
 type Args struct {
 	Data    []byte
 	Offsets []int // where each argument starts in Data
+
+	numbers [][2]int // the stretches of Data that AddStruct has said hold no address
 }
 
 // Add appends one argument.
 func (a *Args) Add(value []byte, align int) {
 	copy(a.next(len(value), align), value)
+}
+
+// AddStruct is Add for a struct whose pointers all lie in its first so many bytes.
+func (a *Args) AddStruct(value []byte, align, pointerBytes int) {
+	a.Add(value, align)
+	a.numbers = append(a.numbers, [2]int{len(a.Data) - len(value) + pointerBytes, len(a.Data)})
+}
+
+// IsNumber reports whether a byte of Data is in the part of a struct that has no pointers. Two ints side by side can look
+// just like one.
+func (a *Args) IsNumber(at int) bool {
+	return slices.ContainsFunc(a.numbers, func(n [2]int) bool { return n[0] <= at && at < n[1] })
 }
 
 // next appends an argument of zeros, and returns it. An alignment is a power of two.

@@ -28,8 +28,8 @@ type TensorMapper interface {
 	TensorMap(t Tiling) (TensorMap, error)
 }
 
-// AddTensorMap appends a tensor map.
-func (a *Args) AddTensorMap(m *TensorMap) { a.Add(m[:], 64) }
+// AddTensorMap appends a tensor map, which begins with its array's address.
+func (a *Args) AddTensorMap(m *TensorMap) { a.AddStruct(m[:], 64, 8) }
 
 func (c *card) TensorMap(t Tiling) (TensorMap, error) {
 	// The driver wants the map aligned to 64 bytes, which Go cannot ask for.

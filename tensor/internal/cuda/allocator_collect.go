@@ -24,7 +24,7 @@ func (a *allocator) sweep() (err error) {
 // allowance is how far the lent bytes may grow, from so many, before a collection.
 func (a *allocator) allowance(alive int) int { return alive + max(a.slack, alive/2) }
 
-// past reports whether so many more bytes would take the garbage beyond a part of what is allowed: 1 for all, 2 for half.
+// past reports whether so many more bytes would take the garbage beyond a part of its slack: 1 for all, 2 for half.
 func (a *allocator) past(part, bytes int) bool {
 	loans := manyLoans
 	if a.stats.Live > a.needed+worthReturning/part {
@@ -68,7 +68,7 @@ func (c *collection) run() {
 	c.took <- time.Since(c.start)
 }
 
-// collectAhead begins a collection halfway to the limit, on another core, so that a busy loop need never stop for one.
+// collectAhead begins a collection half the slack short of the limit, on another core, so that a busy loop need never stop for one.
 func (a *allocator) collectAhead() error {
 	if a.pending != nil && len(a.pending.took) > 0 {
 		return a.finish(a.pending)

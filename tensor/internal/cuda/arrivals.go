@@ -21,8 +21,8 @@ const arrivalBytes = 4 * mostBlocks / 2
 
 // arrivalCounts returns the set for the calling goroutine's next launch.
 func (b *Backend) arrivalCounts() (driver.Ptr, error) {
-	a, i := &b.arrivals, 0
-	if r := recorder(); r != nil {
+	a, i, r := &b.arrivals, 0, recorder()
+	if r != nil {
 		i = len(r.launches) % len(a.sets)
 	}
 	a.mu.Lock()
@@ -36,6 +36,9 @@ func (b *Backend) arrivalCounts() (driver.Ptr, error) {
 			return 0, err
 		}
 		a.sets[i] = set
+	}
+	if r != nil {
+		r.Uses(a.sets[i]) // its memory may have been the step's scratch a moment ago
 	}
 	return a.sets[i].Ptr, nil
 }

@@ -84,7 +84,7 @@ func (a *attention) arguments() driver.Args {
 		logSums = a.LogSums.Ptr
 	}
 	data = order.AppendUint64(order.AppendUint64(data, uint64(logSums)), uint64(a.deltas))
-	ahead := a.Keys
+	pointers, ahead := len(data), a.Keys
 	if a.Causal {
 		ahead -= a.Queries
 	}
@@ -98,7 +98,7 @@ func (a *attention) arguments() driver.Args {
 		data[len(data)-4] = 1
 	}
 	args := driver.Args{Data: make([]byte, 0, len(data)+1024), Offsets: make([]int, 0, 9)}
-	args.Add(data, 8)
+	args.AddStruct(data, 8, pointers)
 	return args
 }
 

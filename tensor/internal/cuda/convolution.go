@@ -80,6 +80,6 @@ func (b *Backend) convolution(q convolutionSizes, c *graph.Convolution, gathered
 	}
 	add(q.batch, q.channels, q.outputs, p.share)
 	l := line(p.down*p.across*q.groups*p.shares, p.threads)
-	l.Args.Add(packed, 8)
+	l.Args.AddStruct(packed, 8, 0)
 	return p.recipe, l
 }

@@ -20,7 +20,7 @@ func (b *Backend) Pack(spans []graph.Span, out *graph.Buffer) error {
 }
 
 // The lengths of table that pack.cu is compiled for, and the size of its Piece.
-const fewPieces, manyPieces, pieceBytes = 4, 48, 80
+const fewPieces, manyPieces, pieceBytes = 4, 48, 72
 
 // Join queues pack.cu.
 func (b *Backend) Join(d graph.DType, parts []graph.Part, out *graph.Buffer) error {
@@ -29,19 +29,19 @@ func (b *Backend) Join(d graph.DType, parts []graph.Part, out *graph.Buffer) err
 	space := spareArgs.Get().(*driver.Args)
 	defer spareArgs.Put(space)
 	for some := range slices.Chunk(parts, manyPieces) {
-		var room [manyPieces * pieceBytes]byte
-		table, recipe := room[:], Recipe{Name: "pack", Defines: "PIECES=48"}
+		var room [manyPieces * (8 + pieceBytes)]byte
+		length, recipe := manyPieces, Recipe{Name: "pack", Defines: "PIECES=48"}
 		if len(some) <= fewPieces {
-			table, recipe.Defines = room[:fewPieces*pieceBytes], "PIECES=4"
+			length, recipe.Defines = fewPieces, "PIECES=4"
 		}
-		blocks := 0
+		table, blocks := room[:length*(8+pieceBytes)], 0
 		for i := range some {
-			blocks += describe(table[i*pieceBytes:], d, &some[i], out.Ptr, blocks)
+			blocks += describe(table[8*i:], table[8*length+i*pieceBytes:], d, &some[i], out.Ptr, blocks)
 		}
 		l := line(blocks, threads)
 		l.Args = *space
 		l.Args.AddBits(uint64(len(some)), 4)
-		l.Args.Add(table, 8)
+		l.Args.AddStruct(table, 8, 8*length)
 		l.Args.AddPtr(out.Ptr)
 		if err := b.launchRecipe(recipe, l); err != nil {
 			return err
@@ -50,8 +50,8 @@ func (b *Backend) Join(d graph.DType, parts []graph.Part, out *graph.Buffer) err
 	return nil
 }
 
-// describe writes a Piece of pack.cu, and returns how many blocks it needs.
-func describe(piece []byte, d graph.DType, p *graph.Part, out driver.Ptr, firstBlock int) int {
+// describe writes a Piece of pack.cu and its source, and returns how many blocks it needs.
+func describe(source, piece []byte, d graph.DType, p *graph.Part, out driver.Ptr, firstBlock int) int {
 	size, from, bits := d.Size(), 0, p.Bits
 	if p.From.Buffer != nil {
 		from = int(Address(p.From, d))
@@ -72,7 +72,8 @@ func describe(piece []byte, d graph.DType, p *graph.Part, out driver.Ptr, firstB
 		band = ceil(columns, 32*bands) * 32 // so that all the bands are aligned alike
 		inBand = band
 	}
-	for i, field := range [...]int{from, int(bits), p.Rows, columns, p.Down / per, p.Across, p.Start / per, p.Pitch / per, band, word | firstBlock<<32} {
+	binary.LittleEndian.PutUint64(source, uint64(from))
+	for i, field := range [...]int{int(bits), p.Rows, columns, p.Down / per, p.Across, p.Start / per, p.Pitch / per, band, word | firstBlock<<32} {
 		binary.LittleEndian.PutUint64(piece[8*i:], uint64(field))
 	}
 	return ceil(inBand, threads)

@@ -140,7 +140,7 @@ func (r *Recorder) upload(b *graph.Buffer, data []byte) {
 // launch looks for addresses in every argument that is not a plain number, and so finds those in structs and tensor maps
 // too. One that it missed would differ between runs, and the step would be refused.
 func (r *Recorder) launch(c counted, l driver.Launch) {
-	l.Args = driver.Args{Data: slices.Clone(l.Args.Data), Offsets: slices.Clone(l.Args.Offsets)}
+	l.Args.Data, l.Args.Offsets = slices.Clone(l.Args.Data), slices.Clone(l.Args.Offsets)
 	next, uses, data := recorded{counted: c, Launch: l}, c.uses(), l.Args.Data
 	if len(uses) != len(l.Args.Offsets) {
 		uses = make([]use, len(l.Args.Offsets))
@@ -151,6 +151,9 @@ func (r *Recorder) launch(c counted, l driver.Launch) {
 			end = l.Args.Offsets[i+1]
 		}
 		for at := ceil(start, 8) * 8; uses[i] != counts && at+8 <= end; at += 8 {
+			if l.Args.IsNumber(at) {
+				continue
+			}
 			p := driver.Ptr(binary.LittleEndian.Uint64(data[at:]))
 			if s := r.find(c.backend, p); s != nil {
 				next.addresses = append(next.addresses, address{Place{Offset: int(p - s.start)}, at, uses[i] == mayWrite, s})

@@ -90,7 +90,7 @@ func (s *sorting) byMerging() {
 	}
 }
 
-// radixFlip is key_of's flip in radix.cuh.
+// radixFlip is key_of's flip in digits.cuh.
 func (s *sorting) radixFlip() int { return s.flip ^ 1<<(8*s.digits-1) }
 
 func (s *sorting) selectRanks() {

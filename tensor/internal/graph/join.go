@@ -58,6 +58,11 @@ func storeTogether(whole Layout, pieces ...Piece) error {
 // part describes a piece as one matrix, if it is stored or constant and its axes can be merged into two.
 func (p Piece) part(whole Layout) (Part, bool) {
 	f, shape := p.Value.form.Load(), p.Value.Shape
+	if f.kind == cast {
+		if zero := f.inputs[0].form.Load(); zero.kind == constant && zero.bits == 0 { // which has the same bits in every type
+			f = zero
+		}
+	}
 	if f.kind != stored && f.kind != constant {
 		return Part{}, false
 	}
