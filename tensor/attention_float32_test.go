@@ -81,3 +81,25 @@ func TestAttentionInFloat32OfHugeScores(t *testing.T) {
 		c.compare(t, drawn, got)
 	})
 }
+
+// The log of the number of tied keys is far less than the last place of their score.
+func TestAttentionInFloat32SharesAmongHugeTies(t *testing.T) {
+	ondevice.Each(t, func(t *testing.T) {
+		q, k, v := tensor.Ones(7, 4).Mul(1e4), tensor.Ones(7, 4).Mul(1e4), tensor.Ones(7, 4).RequireGrad()
+		dv := tensor.Grad(q.Attention(k, v, tensor.Attend{}).Sum(), v)[0]
+		near(t, "dV", dv.Sub(1).Abs().Max(), 1e-6, 0)
+	})
+}
+
+func TestAttentionInFloat32OfTheLargestAndSmallest(t *testing.T) {
+	ondevice.Each(t, func(t *testing.T) {
+		for _, queries := range []int{1, 8} {
+			q, ones := tensor.Ones(queries, 4), tensor.Ones(9, 4)
+			const large = 0.9999 * math.MaxFloat32 // which leaves room for the result to be rounded
+			largest := ones.Mul(math.MaxFloat32)
+			near(t, "a value", q.Attention(ones.Slice(0, 0, 1), ones.Slice(0, 0, 1).Mul(large), tensor.Attend{}).Max().Div(large), 1e-6, 1)
+			near(t, "a key that no query looks at", q.Mul(0).Attention(largest.Neg(), ones, tensor.Attend{}).Max(), 1e-6, 1)
+			near(t, "a scale", q.Attention(ones, ones, tensor.Attend{Scale: 1e-50}).Max(), 1e-6, 1)
+		}
+	})
+}

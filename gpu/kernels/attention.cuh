@@ -120,6 +120,17 @@ __device__ void exponentiate(Sums<N>& s, const Problem& p, Of shift) {
   for (int i = 0; i < N / 2; i++) s.x[i] = power_of_2(kFloats ? s.x[i] * p.scale_log2 - shift(i) : fmaf(s.x[i], p.scale_log2, -shift(i)));
 }
 
+// weigh_again turns scores into P. Added to a large shift, the log of a sum would be lost, so for floats the two are kept apart.
+template <int N, class Of>
+__device__ void weigh_again(Sums<N>& s, const Problem& p, Of shift, Of log_sum) {
+  if constexpr (kFloats) {
+#pragma unroll
+    for (int i = 0; i < N / 2; i++) s.x[i] = power_of_2(s.x[i] * p.scale_log2 - shift(i) - log_sum(i));
+  } else {
+    exponentiate(s, p, log_sum);
+  }
+}
+
 // The softmax of a lane's two rows, a tile at a time. Logarithms are to base 2, which is the hardware's.
 //
 // Any shift of a row's scores gives the same softmax, and their maximum is used only so that nothing overflows. So the
@@ -167,7 +178,12 @@ struct Softmax {
   // finish divides the result by the sums, and stores their logarithms if there is a place for them.
   __device__ void finish(Sums<kSize>& out, const Problem& p, Head head, int query) {
     float total[2] = {row_sum(sum[0]), row_sum(sum[1])}, share[2] = {__fdividef(1, total[0]), __fdividef(1, total[1])};
-    if (p.log_sums) OfRow{shift[0] + __log2f(total[0]), shift[1] + __log2f(total[1])}.write(p.log_sums + p.statistic(head, query));
+    if (p.log_sums && kFloats) {
+      OfRow{shift[0], shift[1]}.write(p.shifts() + p.statistic(head, query));
+      OfRow{__log2f(total[0]), __log2f(total[1])}.write(p.log_sums + p.statistic(head, query));
+    } else if (p.log_sums) {
+      OfRow{shift[0] + __log2f(total[0]), shift[1] + __log2f(total[1])}.write(p.log_sums + p.statistic(head, query));
+    }
     out.multiply(share);
   }
 };

@@ -12,14 +12,20 @@ template <int N>
 struct Split {
   unsigned high[N], low[N];
 
-  // high is rounded to nearest, so that low, which the tensor cores cut short, is as often negative as positive.
+  // high is cut short, since the largest floats would round up to infinity. The tensor cores cut low short, so half of the last
+  // place that they read is added to it. With no low to make up the loss, high is rounded.
   __device__ void set(int i, float x) {
+    constexpr unsigned kRead = 0xffffe000, kHalf = 0x1000;
+    if constexpr (SPLIT) {
+      high[i] = __float_as_uint(x) & kRead;
+      low[i] = __float_as_uint(x - __uint_as_float(high[i])) + kHalf;
+    } else {
 #if __CUDA_ARCH__ >= 900
-    asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(high[i]) : "f"(x));  // one instruction, where the other is several
+      asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(high[i]) : "f"(x));  // one instruction, where the other is several
 #else
-    asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(high[i]) : "f"(x));
+      asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(high[i]) : "f"(x));
 #endif
-    low[i] = __float_as_uint(x - __uint_as_float(high[i]));
+    }
   }
 };
 

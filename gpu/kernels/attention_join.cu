@@ -1,4 +1,4 @@
-// Joins the parts that attention_decode.cu left. A block takes one query, and a thread one column.
+// Joins the parts that attention_decode.cu or attention_decode_mma.cu left. A block takes one query, and a thread one column.
 #include "attention_decode.cuh"
 
 extern "C" __global__ void attention_join(const Problem p, int splits, const Part* parts) {

@@ -13,7 +13,7 @@ extern "C" __global__ void __launch_bounds__(kThreads) attention_mma_dkv(const P
     stream(p, p.q, p.grad, head, start, p.queries, p.queries, [&](int query, const Tile<>& q, const Tile<>& grad) {
       Sums<kTile> weights = scores<true>(k, q), slopes = scores(v, grad);
       hide_queries(weights, p, own.row, query);
-      exponentiate(weights, p, OfColumn{p.log_sums + p.statistic(head, query)});
+      weigh_again(weights, p, OfColumn{p.shifts() + p.statistic(head, query)}, OfColumn{p.log_sums + p.statistic(head, query)});
       through_softmax(slopes, weights, OfColumn{p.deltas + p.statistic(head, query)});
       add_product(dv, rounded(weights), grad);
       add_product(dk, rounded(slopes), q);

@@ -32,6 +32,7 @@ struct Problem {
   __device__ int first_to_see(int key) const { return max(0, key - ahead); }
   __device__ Head group_of(Head h) const { return {h.batch, h.index / sharing}; }
   __device__ Head member_of(Head group, int i) const { return {group.batch, group.index * sharing + i}; }
+  __device__ float* shifts() const { return log_sums + (long long)batch * heads * padded; }  // for floats: see weigh_again
   __device__ long long statistic(Head h, int query) const { return (long long)(h.batch * heads + h.index) * padded + query; }
 };
 

@@ -1,4 +1,4 @@
-// Rung 5: matmul_tiled.cu with nothing left to wait for. It is the fastest in float32, which tensor cores cannot multiply.
+// Rung 5: matmul_tiled.cu with nothing left to wait for. It is the fastest in float32, of which tensor cores read only 11 bits.
 //
 // Patches are larger and loads are 16 bytes wide. The next piece is on its way from global memory while this one is
 // multiplied, and the next step's factors are on their way from shared memory while this step's are. The operands must be

@@ -91,7 +91,8 @@ func (a *attention) arguments() driver.Args {
 	for _, n := range [...]int{a.Batch, a.Heads, a.Groups, a.Queries, a.Keys, a.Size, a.Heads / a.Groups, a.padded(), ahead} {
 		data = order.AppendUint32(data, uint32(n))
 	}
-	for _, x := range [...]float64{a.Scale, a.Scale * math.Log2E} {
+	const least = 0x1p-126 // a hidden key's score is −∞, which 0 would turn to NaN
+	for _, x := range [...]float64{a.Scale, max(a.Scale*math.Log2E, least)} {
 		data = order.AppendUint32(data, math.Float32bits(float32(x)))
 	}
 	if data = append(data, 0, 0, 0, 0); a.paired() {
@@ -120,7 +121,11 @@ func (b *Backend) Attend(given *graph.Attention) (err error) {
 		return b.decode(a)
 	}
 	if a.Recorded {
-		if a.LogSums, err = b.Alloc(a.statisticsBytes()); err != nil {
+		bytes := a.statisticsBytes()
+		if a.DType == graph.Float32 {
+			bytes *= 2 // for the shifts
+		}
+		if a.LogSums, err = b.Alloc(bytes); err != nil {
 			return err
 		}
 	}
