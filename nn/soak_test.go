@@ -45,7 +45,10 @@ func TestSoakTrainingInFlatMemory(t *testing.T) {
 				d, steps := tensor.DefaultDevice(), need.Soak(2000, 100_000)
 				switch d {
 				case tensor.Sim:
-					steps = need.Soak(1000, 10_000) // enough to fill its list of freed buffers early on
+					steps = need.Soak(1000, 10_000)
+					for range 5000 { // fills its list of freed buffers, which would look like a leak until then
+						tensor.Empty(1)
+					}
 				case tensor.CUDA:
 					steps = 100_000 // its cache takes a third of them to fill, and they take only seconds
 				}

@@ -83,6 +83,7 @@ func (c attentionCase) check(t *testing.T) {
 
 func TestAttentionMatchesTheFormula(t *testing.T) {
 	ondevice.Each(t, func(t *testing.T) {
+		tensor.Seed(1)
 		attentionCase{2, 4, 2, 5, 9, 3, true, tensor.Float64}.check(t)
 		attentionCase{1, 2, 2, 9, 5, 16, false, tensor.Float32}.check(t)
 		attentionCase{1, 2, 1, 7, 7, 12, true, tensor.BFloat16}.check(t) // no kernel takes this size

@@ -12,20 +12,19 @@ template <int N>
 struct Split {
   unsigned high[N], low[N];
 
-  // high is cut short, since the largest floats would round up to infinity. The tensor cores cut low short, so half of the last
-  // place that they read is added to it. With no low to make up the loss, high is rounded.
+  // high is rounded to nearest, so that low, which the tensor cores cut short, is as often negative as positive. But the largest
+  // floats would round up to infinity, so they are rounded down.
   __device__ void set(int i, float x) {
-    constexpr unsigned kRead = 0xffffe000, kHalf = 0x1000;
-    if constexpr (SPLIT) {
-      high[i] = __float_as_uint(x) & kRead;
-      low[i] = __float_as_uint(x - __uint_as_float(high[i])) + kHalf;
-    } else {
-#if __CUDA_ARCH__ >= 900
-      asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(high[i]) : "f"(x));  // one instruction, where the other is several
+    constexpr float kLargest = 0x1.ffcp127f;  // that TF32 holds
+#if __CUDA_ARCH__ >= 900  // two instructions, where the other way is three
+    float within = x;
+    if (SPLIT) asm("min.NaN.xorsign.abs.f32 %0, %1, %2;" : "=f"(within) : "f"(x), "f"(kLargest));
+    asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(high[i]) : "f"(within));
 #else
-      asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(high[i]) : "f"(x));
+    constexpr unsigned kRead = 0xffffe000, kHalfPlace = 0x1000;
+    high[i] = (__float_as_uint(x) + (fabsf(x) < kLargest ? kHalfPlace : 0)) & kRead;
 #endif
-    }
+    low[i] = __float_as_uint(x - __uint_as_float(high[i]));
   }
 };
 
