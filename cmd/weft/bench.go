@@ -16,7 +16,7 @@ type benchCmd struct {
 	PyTorch string   `name:"pytorch" placeholder:"PYTHON" help:"Also time PyTorch, with this Python interpreter."`
 	JAX     string   `name:"jax" placeholder:"PYTHON" help:"Also time JAX, with this Python interpreter."`
 	Shrink  int      `default:"1" help:"Divide every size by this, for a card with less than 8 GB."`
-	Cache   string   `type:"existingdir" placeholder:"DIR" help:"Keep the peers' compiled kernels here between runs; their first runs are then not timed."`
+	Cache   string   `type:"path" placeholder:"DIR" help:"Keep the peers' compiled kernels here between runs; their first runs are then not timed."`
 
 	Wide    bool     `help:"Time every op in place of the workloads, and rank them against PyTorch's. Names then choose ops."`
 	Sizes   []string `help:"With --wide, the sizes to time: tiny, middling, large or huge; all by default."`

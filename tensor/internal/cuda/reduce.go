@@ -32,6 +32,10 @@ func reductionShape(mode graph.Mode, rows, quads int) (grid, block driver.Dim, t
 		x = min(x, 8)
 	}
 	y := lanes(rows, threads/x)
+	if quads >= enoughBlocks*threads { // the columns alone fill the card, so a thread may as well add a few rows itself
+		y = lanes(ceil(rows, fewSteps), threads/x)
+		x = threads / y
+	}
 	return split(ceil(quads, x), ceil(rows, y), y, columnSteps), driver.Dim{X: x, Y: y, Z: 1}, 4 * x
 }
 
